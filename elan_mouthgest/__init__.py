@@ -1,0 +1,1 @@
+"""Mouth-gesture suggestions for ELAN files."""
