@@ -1,0 +1,1 @@
+"""From a video file to aligned pictures of one signer's mouth."""
