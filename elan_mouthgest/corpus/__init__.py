@@ -1,5 +1,6 @@
 """ELAN files: reading them, finding signers, videos and spans, adding our tiers, and saving safely."""
 
+from elan_mouthgest.corpus.adoption import adopt_plugin_tiers, unassigned_plugin_tiers
 from elan_mouthgest.corpus.decisions import Decision, annotators, read_decisions, write_decisions
 from elan_mouthgest.corpus.document import Document
 from elan_mouthgest.corpus.intervals import Intervals, coincide, overlap_ms
@@ -25,6 +26,7 @@ __all__ = [
     "Document",
     "FileChangedError",
     "Intervals",
+    "adopt_plugin_tiers",
     "annotators",
     "choose_spans",
     "coincide",
@@ -47,6 +49,7 @@ __all__ = [
     "remember_choice",
     "signs_during",
     "suggestion_model",
+    "unassigned_plugin_tiers",
     "vocabulary",
     "write_decisions",
     "write_project_tier",

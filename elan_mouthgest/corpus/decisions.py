@@ -15,6 +15,7 @@ from elan_mouthgest.corpus.ownership import (
     claim_entry,
     ensure_tier,
     find_entry,
+    is_alone,
     own_tier,
     tier_name,
 )
@@ -150,9 +151,11 @@ def _reviewers(document: Document, signer: Signer) -> list[Reviewer]:
     recorded = [each for each in (entry.reviewers if entry else ()) if own_tier(document, each.tier)]
     # A tier that was made from our template and filled in ELAN is a reviewed tier too.
     main = own_tier(document, tier_name(REVIEWED, signer.tag))
+    if main is None and is_alone(document, signer):
+        main = own_tier(document, REVIEWED)
     if main and not recorded and document.annotations(main):
         name = document.tier(main).get("ANNOTATOR", "")
-        return [Reviewer(name=name, tier=main, note_tier=tier_name(NOTE, signer.tag))]
+        return [Reviewer(name=name, tier=main, note_tier=NOTE + main.removeprefix(REVIEWED))]
     return recorded
 
 

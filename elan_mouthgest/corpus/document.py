@@ -10,7 +10,7 @@ from elan_mouthgest.corpus.conventions import Convention
 from elan_mouthgest.corpus.ledger import Ledger, read_ledger, write_ledger
 from elan_mouthgest.corpus.links import Link, relink, video_links
 from elan_mouthgest.corpus.times import Annotation, Timeline
-from elan_mouthgest.corpus.xmlfile import Element, child_with, parse, read_bytes, serialise
+from elan_mouthgest.corpus.xmlfile import Element, parse, read_bytes, serialise
 from elan_mouthgest.errors import MouthGestError
 from elan_mouthgest.text import fold
 
@@ -87,9 +87,8 @@ class Document:
         names = (self.tier(name).get("PARTICIPANT", "").strip() for name in self.timeline.lineage(tier))
         return next(filter(None, names), "")
 
-    def tier_type(self, tier: str) -> Element | None:
-        name = self.tier(tier).get("LINGUISTIC_TYPE_REF")
-        return child_with(self.root, "LINGUISTIC_TYPE", "LINGUISTIC_TYPE_ID", name)
+    def constraint(self, tier: str) -> str | None:
+        return self.timeline.constraint(self.tier(tier))
 
     def edited(self) -> None:
         """To be called after each change to the tree."""

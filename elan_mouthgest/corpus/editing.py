@@ -70,7 +70,7 @@ def add_children(document: Document, tier: str, values: dict[str, str]) -> None:
         each for each in document.annotations(document.tier(tier).get("PARENT_REF", "")) if each.id in values
     ]
     rows = [(parent.start_ms, values[parent.id]) for parent in parents]
-    if constraint(document, tier) == "Time_Subdivision":
+    if document.constraint(tier) == "Time_Subdivision":
         links = [{ref: parent.node.get(ref, "") for ref in _SLOT_REFS} for parent in parents]
         _add(document, tier, "ALIGNABLE_ANNOTATION", rows, links)
     else:
@@ -99,11 +99,6 @@ def remove(document: Document, annotations: Sequence[Annotation]) -> None:
         if slot.get("TIME_SLOT_ID") in slots:
             discard(slot)
     document.edited()
-
-
-def constraint(document: Document, tier: str) -> str | None:
-    kind = document.tier_type(tier)
-    return None if kind is None or not document.tier(tier).get("PARENT_REF") else kind.get("CONSTRAINTS")
 
 
 def children_by_parent(document: Document, tier: str | None) -> dict[str, Annotation]:

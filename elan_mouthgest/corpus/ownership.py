@@ -1,5 +1,7 @@
 """Which part of the header's record, and so which tiers, belong to a signer."""
 
+import re
+
 from elan_mouthgest.corpus.document import Document
 from elan_mouthgest.corpus.editing import add_tier
 from elan_mouthgest.corpus.ledger import Entry
@@ -15,6 +17,12 @@ PLUGIN, PLUGIN_SCORE = f"{REVIEWED}_plugin", f"{REVIEWED}_pluginscore"
 def tier_name(*parts: str) -> str:
     """Joined by underscores, and without spaces, which old formats and plugins do not allow."""
     return "_".join(word for part in parts for word in part.split())
+
+
+def plugin_tag(tier: str) -> str | None:
+    """The signer in the name of a plugin's suggestion tier. ELAN numbers the tiers of a repeated run."""
+    match = re.fullmatch(rf"{PLUGIN}(?:_(.+?))?(?:-[0-9]+)?", tier)
+    return match and (match[1] or "")
 
 
 def find_entry(document: Document, signer: Signer) -> Entry | None:
@@ -66,6 +74,12 @@ def ensure_tier(
 def is_ours(document: Document, tier: str) -> bool:
     kind = document.tier(tier).get("LINGUISTIC_TYPE_REF")
     return kind in (CLASS_TYPE, DETAIL_TYPE) or tier.startswith(PLUGIN)
+
+
+def is_alone(document: Document, signer: Signer) -> bool:
+    """Whether nothing in the file hints at a second person: no tag such as `A`, no other participant."""
+    people = {fold(document.participant(tier)) for tier in document.tier_names} - {""}
+    return len(people) <= 1 and signer.tag == signer.participant
 
 
 def _is_orphan(document: Document, entry: Entry) -> bool:

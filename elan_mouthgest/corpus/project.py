@@ -81,7 +81,7 @@ def _take_back(document: Document, tier: str, entry: Entry, wanted: Intervals[Wr
 
 
 def _fill_in(document: Document, tier: str, entry: Entry, wanted: list[Written]) -> list[tuple[Written, str]]:
-    kind = editing.constraint(document, tier)
+    kind = document.constraint(tier)
     present = Intervals(document.annotations(tier))
     parents = Intervals(document.annotations(document.tier(tier).get("PARENT_REF", "")) if kind else ())
     earlier = Intervals([*entry.project_added, *entry.project_filled])

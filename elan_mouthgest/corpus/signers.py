@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from elan_mouthgest.corpus.conventions import Convention, built_in, load_conventions, name_key, split_tag
 from elan_mouthgest.corpus.document import Document
-from elan_mouthgest.corpus.ownership import find_entry, is_ours
+from elan_mouthgest.corpus.ownership import find_entry, is_ours, plugin_tag
 from elan_mouthgest.errors import MouthGestError
 from elan_mouthgest.records import Signer
 from elan_mouthgest.settings import ANY_SIGNER, Settings
@@ -147,7 +147,7 @@ def _recognised(
 
 
 def _by_signer(document: Document, tiers: list[_Tier]) -> list[list[_Tier]]:
-    """Group by tag, since one signer's tiers may name different participants; failing that, by participant."""
+    """By tag, since one signer's tiers may name different participants; failing that, by participant."""
     groups: dict[str, list[_Tier]] = {}
     for tier in tiers:
         if tier.tag:
@@ -164,8 +164,8 @@ def _by_signer(document: Document, tiers: list[_Tier]) -> list[list[_Tier]]:
         return [group for group in (nameless, *groups.values()) if group]
     if chosen := [tier for tier in nameless if tier.chosen]:
         raise MouthGestError(
-            f'{document.source} has several signers, and the tier "{chosen[0].name}" does not say whose it is. '
-            "Set its participant in ELAN."
+            f'{document.source} has several signers, and the tier "{chosen[0].name}" does not say '
+            "whose it is. Set its participant in ELAN."
         )
     return list(groups.values())
 
@@ -201,7 +201,10 @@ def _recorded(document: Document, found: list[Signer]) -> list[Signer]:
 def _without_tiers(document: Document, known: Collection[str]) -> list[Signer]:
     participants = {document.participant(tier) for tier in document.tier_names} - {""}
     participant = participants.pop() if len(participants) == 1 else ""
-    return [Signer(tag) for tag in known if tag] or [Signer(participant, participant)]
+    tags = {tag for tag in (known if any(known) else map(plugin_tag, document.tier_names)) if tag}
+    if participant and len(tags) <= 1:
+        return [Signer(tags.pop() if any(known) else participant, participant)]
+    return [Signer(tag) for tag in tags] or [Signer("")]
 
 
 def _require_tiers(document: Document, signers: list[Signer], settings: Settings) -> None:

@@ -26,7 +26,6 @@ from elan_mouthgest.locations import APP_NAME
 from elan_mouthgest.records import Ranking, Signer, Suggestion
 
 _RUNNERS_UP = 3
-_PROBABILITY = r"[01](?:\.[0-9]+)?"
 
 
 @dataclass(frozen=True)
@@ -106,9 +105,9 @@ def read_suggestions(document: Document, signer: Signer) -> list[Suggestion]:
     suggestions = []
     for annotation, written in state.intact:
         score = state.scores.get(annotation.id)
-        ranking = parse_score(written.value, score.value if score else "")
+        runners_up = parse_ranking(score.value if score else "")
         suggestions.append(
-            Suggestion(written.start_ms, written.end_ms, ((written.value, written.score), *ranking[1:]))
+            Suggestion(written.start_ms, written.end_ms, ((written.value, written.score), *runners_up))
         )
     return suggestions
 
@@ -136,16 +135,15 @@ def read_corrections(document: Document, signer: Signer) -> list[Decision]:
 
 
 def format_score(ranking: Ranking) -> str:
-    """Such as `0.82; MO08 0.11; none 0.04`. The number comes first, so that ELAN can sort and search by it."""
+    """Such as `0.82; MO08 0.11; none 0.04`. The number comes first, so that ELAN can sort by it."""
     others = [f"{label} {score:.2f}" for label, score in ranking[1 : 1 + _RUNNERS_UP] if score >= 0.005]
     return "; ".join([f"{ranking[0][1]:.2f}", *others])
 
 
-def parse_score(label: str, text: str) -> Ranking:
-    first, *others = text.split("; ")
-    matches = (re.fullmatch(rf"(.+) ({_PROBABILITY})", other) for other in others)
-    score = float(first) if re.fullmatch(_PROBABILITY, first) else 0.0
-    return ((label, score), *((match[1], float(match[2])) for match in matches if match))
+def parse_ranking(text: str) -> Ranking:
+    """The parts of a score text that have both a class and a probability."""
+    matches = (re.fullmatch(r"(.+) ([01](?:\.[0-9]+)?)", part) for part in text.split("; "))
+    return tuple((match[1], float(match[2])) for match in matches if match)
 
 
 def _live_entry(document: Document, signer: Signer) -> Entry | None:

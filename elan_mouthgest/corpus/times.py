@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from elan_mouthgest.corpus.xmlfile import Element
+from elan_mouthgest.corpus.xmlfile import Element, child_with
 from elan_mouthgest.errors import MouthGestError
 
 MAX_TIER_DEPTH = 100
@@ -64,13 +64,13 @@ class Timeline:
             return None
         try:
             value = int(float(text))
-            if value > MAX_TIME_MS:
+            if abs(value) > MAX_TIME_MS:
                 raise OverflowError
         except (ValueError, OverflowError):
             raise MouthGestError(
                 f'{self._path} has the time "{text[:40]}", which is not a number of milliseconds.'
             ) from None
-        return value if value >= 0 else None
+        return None if value == -1 else value  # ELAN's own mark for an unaligned slot.
 
     @cached_property
     def _spread(self) -> dict[str, int]:
@@ -126,13 +126,32 @@ class Timeline:
         families = defaultdict(list)
         for node in tier.iter("REF_ANNOTATION"):
             families[node.get("ANNOTATION_REF")].append(node)
+        if families and self.constraint(tier) in ("Time_Subdivision", "Included_In"):
+            # The type contradicts the annotations, and ELAN then gives them no time.
+            return [_annotation(node, 0, 0) for family in families.values() for node in family]
         found = []
-        for parent in self._read.get(tier.get("PARENT_REF", ""), ()):
+        parent_tier = tier.get("PARENT_REF", "")
+        # Where the parent tier is misnamed, ELAN still follows the annotations' own references.
+        for parent in self._read.get(parent_tier) or (self._read_top_level() if families else ()):
             children = _in_sequence(families.pop(parent.id, []))
             share = (parent.end_ms - parent.start_ms) / max(len(children), 1)
-            cuts = [parent.start_ms + int(k * share) for k in range(len(children))] + [parent.end_ms]
+            cuts = [parent.start_ms + int(k * share) for k in range(len(children) + 1)]
             found += [_annotation(node, cuts[k], cuts[k + 1]) for k, node in enumerate(children)]
         return found
+
+    def _read_top_level(self) -> list[Annotation]:
+        roots = (tier for tier in self.tiers.values() if not tier.get("PARENT_REF"))
+        return [annotation for tier in roots for annotation in self._aligned(tier)]
+
+    def constraint(self, tier: Element) -> str | None:
+        """How a dependent tier depends on its parent."""
+        kind = self.type_of(tier)
+        return None if kind is None or not tier.get("PARENT_REF") else kind.get("CONSTRAINTS")
+
+    def type_of(self, tier: Element) -> Element | None:
+        return child_with(
+            self._root, "LINGUISTIC_TYPE", "LINGUISTIC_TYPE_ID", tier.get("LINGUISTIC_TYPE_REF")
+        )
 
 
 def _annotation(node: Element, start_ms: int, end_ms: int) -> Annotation:

@@ -8,7 +8,7 @@ from pathlib import Path
 from elan_mouthgest.corpus.document import Document
 from elan_mouthgest.corpus.ledger import Pick
 from elan_mouthgest.corpus.links import Link, file_url, locate, relative_url
-from elan_mouthgest.corpus.ownership import claim_entry, find_entry
+from elan_mouthgest.corpus.ownership import claim_entry, find_entry, is_alone
 from elan_mouthgest.corpus.signers import convention_of, for_signer
 from elan_mouthgest.errors import ChoiceError, MouthGestError
 from elan_mouthgest.records import VIDEO_SUFFIXES, Signer, Video
@@ -34,8 +34,9 @@ def find_views(
     own = tuple(view for view in views if not any(_same_face(view, other) for other in taken))
     if not own:
         raise ChoiceError(
-            f"{document.source}: {views[0].path.name} would serve several signers. Say where {signer.name} sits "
-            f"with --face {_key(signer)}left or --face {_key(signer)}right, or name another with --video.",
+            f"{document.source}: {views[0].path.name} would serve several signers. "
+            f"Say where {signer.name} sits with --face {_key(signer)}left or --face {_key(signer)}right, "
+            "or name another video with --video.",
             [replace(views[0], face="left"), replace(views[0], face="right")],
         )
     return own
@@ -109,9 +110,7 @@ def _own_links(document: Document, signer: Signer, signers: Sequence[Signer]) ->
         ]
         if alone or (named and len(named) < len(links)):
             return alone or named
-    people = {fold(document.participant(tier)) for tier in document.tier_names} - {""}
-    one_person = not others and len(people) <= 1 and signer.tag == signer.participant
-    if one_person:
+    if not others and is_alone(document, signer):
         return links
     someone_elses = any(
         _mentions(link, other.participant) and not _mentions(link, signer.participant)

@@ -53,7 +53,7 @@ def declare_classes(document: Document, inventory: Inventory, values: Iterable[s
 
 def allowed_values(document: Document, tier: str) -> dict[str, str | None] | None:
     """The values in a tier's vocabulary with their entry ids, or None if it takes any text."""
-    kind = document.tier_type(tier)
+    kind = document.timeline.type_of(document.tier(tier))
     name = None if kind is None else kind.get("CONTROLLED_VOCABULARY_REF")
     found = child_with(document.root, "CONTROLLED_VOCABULARY", "CV_ID", name) if name else None
     return None if found is None else _entries(found)

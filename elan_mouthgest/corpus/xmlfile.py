@@ -3,7 +3,7 @@
 import codecs
 import re
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from lxml import etree
 
@@ -43,7 +43,7 @@ def parse(data: bytes, path: Path) -> Element:
         root = etree.fromstring(data if is_utf16 else data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
         raise MouthGestError(f"{path} {_explain(error)}") from error
-    declarations = root.getroottree().docinfo.internalDTD  # type: ignore[attr-defined]
+    declarations: Any = root.getroottree().docinfo.internalDTD
     if declarations is not None and (
         declarations.entities() or next(root.iter(etree.Entity), None) is not None
     ):
