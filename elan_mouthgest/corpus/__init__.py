@@ -16,6 +16,7 @@ from elan_mouthgest.corpus.suggestions import (
     suggestion_model,
     write_suggestions,
 )
+from elan_mouthgest.corpus.templates import class_colours, template_files
 from elan_mouthgest.corpus.times import Annotation
 from elan_mouthgest.corpus.views import find_views, named_video, remember_choice
 from elan_mouthgest.corpus.vocabularies import vocabulary
@@ -29,6 +30,7 @@ __all__ = [
     "adopt_plugin_tiers",
     "annotators",
     "choose_spans",
+    "class_colours",
     "coincide",
     "find_inputs",
     "find_signers",
@@ -49,6 +51,7 @@ __all__ = [
     "remember_choice",
     "signs_during",
     "suggestion_model",
+    "template_files",
     "unassigned_plugin_tiers",
     "vocabulary",
     "write_decisions",

@@ -37,6 +37,14 @@ class Intervals(Generic[T]):
         first, last = bisect_right(self._reach, span.start_ms), bisect_left(self._starts, span.end_ms)
         return [item for item in self._items[first:last] if item.end_ms > span.start_ms]
 
+    def match(self, span: Timed) -> T | None:
+        """The item that overlaps `span` most, if they share at least half of the shorter of the two."""
+        best = max(self.overlapping(span), key=lambda item: overlap_ms(item, span), default=None)
+        if best is None:
+            return None
+        shorter = min(best.end_ms - best.start_ms, span.end_ms - span.start_ms)
+        return best if 2 * overlap_ms(best, span) >= shorter else None
+
     def free_part(self, span: Timed) -> tuple[int, int] | None:
         """The longest part of `span` that nothing here covers, if that is more than half of it."""
         gaps, start = [], span.start_ms

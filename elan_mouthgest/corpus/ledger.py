@@ -25,6 +25,8 @@ class Written(NamedTuple):
     value: str
     score: float = 0
     detail_checksum: int = 0
+    model: str = ""
+    """Empty for the model of the latest run."""
 
 
 class Reviewer(BaseModel):

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from elan_mouthgest.corpus.document import Document
-from elan_mouthgest.corpus.links import file_url, locate, relative_url
-from elan_mouthgest.corpus.xmlfile import element, insert, read_bytes
+from elan_mouthgest.corpus.links import file_url, locate, relative_url, video_links
+from elan_mouthgest.corpus.xmlfile import element, insert, parse_header, read_bytes
 from elan_mouthgest.errors import MouthGestError, UsageError
 from elan_mouthgest.records import VIDEO_SUFFIXES
 from elan_mouthgest.text import fold
@@ -143,8 +143,8 @@ def _in_folder(folder: Path, output_dir: Path | None) -> list[Path]:
 
 def _linked_videos(path: Path) -> list[Path]:
     with suppress(MouthGestError):  # It is reported when the file's turn comes.
-        document = _read(path)
-        return [found for link in document.videos if (found := locate(link, document.folders))]
+        links = video_links(parse_header(path), path)
+        return [found for link in links if (found := locate(link, [path.absolute().parent]))]
     return []
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from elan_mouthgest.corpus.xmlfile import parse
 from elan_mouthgest.errors import MouthGestError
-from elan_mouthgest.files import replacing
 
 ORIGINAL_SUFFIX = ".original.bak"
 PREVIOUS_SUFFIX = ".previous.bak"
@@ -41,18 +40,18 @@ def save(path: Path, data: bytes, expected: bytes | None) -> None:
     target = Path(os.path.realpath(path))  # A symbolic link stays one.
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with _exclusive(target), replacing(target) as temporary:
+        with _exclusive(target):
             _refuse_if_changed(path, expected)
-            temporary.write_bytes(data)
-            written = temporary.read_bytes()
-            if written != data:
-                raise MouthGestError(f"{path} was left as it was: the disk did not store the new version.")
-            parse(written, path)
-            if expected is not None:
-                _copy_permissions(target, temporary)
-                _back_up(target, expected)
-            # ELAN does not know our lock, so look once more at the last moment.
-            _refuse_if_changed(path, expected)
+            with _staged(target, data, like=None if expected is None else target) as staged:
+                parse(read_back := staged.read_bytes(), path)
+                if read_back != data:
+                    raise MouthGestError(
+                        f"{path} was left as it was: the disk did not store the new version."
+                    )
+                if expected is not None:
+                    _back_up(target, expected)
+                # ELAN does not know our lock, so look once more at the last moment.
+                _refuse_if_changed(path, expected)
     except OSError as error:
         raise MouthGestError(
             f"{path} could not be saved and was left as it was: {error.strerror or 'another run holds it'}."
@@ -84,9 +83,29 @@ def _back_up(target: Path, content: bytes) -> None:
     for suffix in (ORIGINAL_SUFFIX, PREVIOUS_SUFFIX):
         backup = target.with_name(target.name + suffix)
         if suffix == PREVIOUS_SUFFIX or not backup.exists():
-            with replacing(backup) as temporary:
-                temporary.write_bytes(content)
-                _copy_permissions(target, temporary)
+            with _staged(backup, content, like=target):
+                pass
+
+
+@contextmanager
+def _staged(path: Path, data: bytes, like: Path | None) -> Iterator[Path]:
+    """Write `data` beside `path`, which it replaces if the block succeeds.
+
+    Under the lock the name can be a fixed one, so the next save clears away what a killed run left.
+    """
+    staged = path.with_name(f".{path.name}.new")
+    staged.unlink(missing_ok=True)
+    try:
+        with staged.open("xb") as file:
+            if like is not None:
+                _copy_permissions(like, staged)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        yield staged
+        staged.replace(path)
+    finally:
+        staged.unlink(missing_ok=True)
 
 
 def _copy_permissions(source: Path, destination: Path) -> None:

@@ -1,7 +1,7 @@
 """Who signs in a document, and on which tiers."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from elan_mouthgest.corpus.conventions import Convention, built_in, load_conventions, name_key, split_tag
@@ -50,7 +50,7 @@ def find_signers(document: Document, settings: Settings) -> list[Signer]:
         signers = [_signer(group, convention) for group in groups if any(tier.chosen for tier in group)]
     else:
         signers = [_signer(group, convention) for group in groups]
-        signers += _recorded(document, signers)
+        signers = _with_recorded(document, signers)
     signers = sorted(signers or _without_tiers(document, known), key=lambda signer: fold(signer.tag))
     _require_tiers(document, signers, settings)
     document.conventions[convention.name] = convention
@@ -182,19 +182,23 @@ def _signer(group: list[_Tier], convention: Convention) -> Signer:
     )
 
 
-def _recorded(document: Document, found: list[Signer]) -> list[Signer]:
-    """Signers of an earlier run that only its options revealed, so that they need not be repeated."""
-    taken = [id(find_entry(document, signer)) for signer in found]
-    present = document.timeline.tiers
-    signers = []
+def _with_recorded(document: Document, found: list[Signer]) -> list[Signer]:
+    """Add the tiers and signers that only an earlier run's options revealed, so they need no repeating."""
+    signers = list(found)
+    entries = [find_entry(document, signer) for signer in found]
     for entry in document.ledger.signers:
-        if id(entry) not in taken:
-            gloss_tiers = tuple(tier for tier in entry.gloss_tiers if tier in present)
-            mouth_tiers = tuple(tier for tier in entry.mouth_tiers if tier in present)
-            if gloss_tiers or mouth_tiers or not found:
-                signers.append(
-                    Signer(entry.tag, entry.participant, gloss_tiers, mouth_tiers, entry.convention)
-                )
+        gloss_tiers = tuple(tier for tier in entry.gloss_tiers if tier in document.timeline.tiers)
+        mouth_tiers = tuple(tier for tier in entry.mouth_tiers if tier in document.timeline.tiers)
+        place = next((place for place, each in enumerate(entries) if each is entry), None)
+        if place is not None:
+            signer = found[place]
+            signers[place] = replace(
+                signer,
+                gloss_tiers=signer.gloss_tiers or gloss_tiers,
+                mouth_tiers=signer.mouth_tiers or mouth_tiers,
+            )
+        elif gloss_tiers or mouth_tiers or not found:
+            signers.append(Signer(entry.tag, entry.participant, gloss_tiers, mouth_tiers, entry.convention))
     return signers
 
 

@@ -70,7 +70,7 @@ def write_suggestions(
         if annotation.id in in_use or (score and _checksum(score.value) != written.detail_checksum):
             kept.append(written)
         else:
-            replaceable[written] = annotation
+            replaceable[written._replace(model="")] = annotation
     wanted = _fitted(suggestions, Intervals[Timed]([*kept, *state.by_hand]))
     same = {each for each, old in replaceable.items() if each in wanted and old.id in state.scores}
     stale = [old for each, old in replaceable.items() if each not in same]
@@ -80,7 +80,7 @@ def write_suggestions(
     editing.add_children(
         document, entry.score_tier, {id_: wanted[each] for id_, each in zip(ids, new, strict=True)}
     )
-    entry.suggestions = sorted([*kept, *wanted])
+    entry.suggestions = sorted([*(each._replace(model=each.model or entry.model) for each in kept), *wanted])
     entry.model, entry.fingerprint = model, fingerprint if complete else None
     entry.settings = {key: str(value) for key, value in (settings or {}).items()}
     document.ledger.inventory = inventory
@@ -120,7 +120,9 @@ def read_corrections(document: Document, signer: Signer) -> list[Decision]:
     overruled, by_hand = Intervals(state.overruled), Intervals(state.by_hand)
 
     def decision(span: Timed, label: str, before: Written | None) -> Decision:
-        suggested, score, model = (before.value, before.score, entry.model) if before else ("", None, "")
+        suggested, score, model = (
+            (before.value, before.score, before.model or entry.model) if before else ("", None, "")
+        )
         return Decision(span.start_ms, span.end_ms, label, "", suggested, score, model, seen="elan")
 
     decisions = [decision(each, NONE, each) for each in state.overruled if not by_hand.overlapping(each)]

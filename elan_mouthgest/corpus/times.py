@@ -130,18 +130,27 @@ class Timeline:
             # The type contradicts the annotations, and ELAN then gives them no time.
             return [_annotation(node, 0, 0) for family in families.values() for node in family]
         found = []
-        parent_tier = tier.get("PARENT_REF", "")
-        # Where the parent tier is misnamed, ELAN still follows the annotations' own references.
-        for parent in self._read.get(parent_tier) or (self._read_top_level() if families else ()):
+        for parent in self._read.get(tier.get("PARENT_REF", ""), ()):
             children = _in_sequence(families.pop(parent.id, []))
             share = (parent.end_ms - parent.start_ms) / max(len(children), 1)
             cuts = [parent.start_ms + int(k * share) for k in range(len(children) + 1)]
             found += [_annotation(node, cuts[k], cuts[k + 1]) for k, node in enumerate(children)]
+        # Where the parent tier is misnamed, ELAN still follows the annotations' own references.
+        for reference, strays in families.items():
+            if ancestor := self._aligned_ancestors.get(reference):
+                found += [_annotation(node, ancestor.start_ms, ancestor.end_ms) for node in strays]
         return found
 
-    def _read_top_level(self) -> list[Annotation]:
-        roots = (tier for tier in self.tiers.values() if not tier.get("PARENT_REF"))
-        return [annotation for tier in roots for annotation in self._aligned(tier)]
+    @cached_property
+    def _aligned_ancestors(self) -> dict[str | None, Annotation]:
+        ancestors: dict[str | None, Annotation] = {}
+        for tier in self.tiers.values():
+            if not tier.get("PARENT_REF"):
+                ancestors |= {each.id: each for each in self._aligned(tier)}
+        for node in self._root.iter("REF_ANNOTATION"):
+            if ancestor := ancestors.get(node.get("ANNOTATION_REF")):
+                ancestors[node.get("ANNOTATION_ID")] = ancestor
+        return ancestors
 
     def constraint(self, tier: Element) -> str | None:
         """How a dependent tier depends on its parent."""
@@ -156,7 +165,7 @@ class Timeline:
 
 def _annotation(node: Element, start_ms: int, end_ms: int) -> Annotation:
     value = next(node.iterchildren("ANNOTATION_VALUE"), None)
-    text = "" if value is None else value.text or ""
+    text = "" if value is None else (value.text or "") + "".join(comment.tail or "" for comment in value)
     return Annotation(node.get("ANNOTATION_ID", ""), start_ms, end_ms, text, node)
 
 

@@ -35,12 +35,10 @@ def parse(data: bytes, path: Path) -> Element:
     if not data.strip():
         raise MouthGestError(f"{path} is empty. Restore it from a backup.")
     # Notepad saves UTF-16 and leaves the declaration saying UTF-8.
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    parser = etree.XMLParser(
-        resolve_entities=False, no_network=True, strip_cdata=False, encoding="UTF-16" if is_utf16 else None
-    )
+    utf16 = {codecs.BOM_UTF16_LE: "UTF-16LE", codecs.BOM_UTF16_BE: "UTF-16BE"}.get(data[:2])
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, strip_cdata=False, encoding=utf16)
     try:
-        root = etree.fromstring(data if is_utf16 else data.lstrip(), parser)
+        root = etree.fromstring(data if utf16 else data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
         raise MouthGestError(f"{path} {_explain(error)}") from error
     declarations: Any = root.getroottree().docinfo.internalDTD
@@ -51,6 +49,17 @@ def parse(data: bytes, path: Path) -> Element:
     if root.tag != "ANNOTATION_DOCUMENT":
         raise MouthGestError(f"{path} is XML, but not an ELAN document: it starts with <{root.tag}>.")
     return root
+
+
+def parse_header(path: Path) -> Element:
+    """The root with the media links, from reading only the start of the file."""
+    try:
+        with path.open("rb") as file:
+            for _, node in etree.iterparse(file, ("start",), tag="TIME_ORDER", resolve_entities=False):
+                return node.getroottree().getroot()
+    except (OSError, etree.XMLSyntaxError):
+        pass  # The full reader knows more encodings, and words the errors.
+    return parse(read_bytes(path), path)
 
 
 _ENTITIES = "uses XML entities of its own, which ELAN never writes. They are refused as unsafe."
