@@ -20,6 +20,11 @@ def no_progress(share: float) -> None:
     """The `Progress` of a caller who is not watching."""
 
 
+def part_of(progress: Progress, start: float, length: float) -> Progress:
+    """The `Progress` of a step that makes up `length` of the whole work."""
+    return lambda share: progress(start + length * share)
+
+
 @dataclass(frozen=True, order=True)
 class Span:
     """A stretch of time to classify. A `mouth` span is already known to hold a gesture."""

@@ -28,26 +28,30 @@ class Settings(Record):
     conventions: Path | None = None
     output_dir: Path | None = None
     model: Path | None = None
-    threshold: float | None = Field(None, ge=0, le=1)
-    jobs: int | None = Field(None, ge=1)
+    threshold: float | None = Field(default=None, ge=0, le=1)
+    jobs: int | None = Field(default=None, ge=1)
     device: Annotated[Literal["auto", "cpu", "cuda", "mps"], _AnyCase] = "auto"
     scheduler: str | None = None
     project_tier: Annotated[dict[str, str], _BySigner] = Field(default_factory=dict)
     project_codes: dict[str, str] = Field(default_factory=dict)
+
+    def anchored(self, folder: Path) -> "Settings":
+        """With relative paths counted from `folder`."""
+        return Settings(**_anchored(self.model_dump(exclude_unset=True), folder))
 
 
 def load_settings(config: Path | str | None = None, **overrides: Any) -> Settings:
     """The settings in the file `config`, if any, with those of `overrides` that are set on top."""
     stored = {}
     if config is not None:
-        fields = read_yaml(Path(config), Settings).model_dump(exclude_unset=True)
-        stored = {key: _anchored(value, Path(config).absolute().parent) for key, value in fields.items()}
+        # Paths in a settings file count from that file, wherever the command is run.
+        settings = read_yaml(Path(config), Settings).anchored(Path(config).absolute().parent)
+        stored = settings.model_dump(exclude_unset=True)
     given = {key: value for key, value in overrides.items() if value not in (None, (), [], {})}
     return validated(Settings, stored | given, "The request")
 
 
 def _anchored(value: Any, folder: Path) -> Any:
-    """Paths in a settings file count from that file, wherever the command is run."""
     if isinstance(value, Path):
         return folder / value.expanduser()
     if isinstance(value, dict):

@@ -19,10 +19,12 @@ from elan_mouthgest.vision.survey import require_one_face, spread_times
 from elan_mouthgest.vision.tracking import FaceTracker
 
 OUTSIDE_VIDEO, DAMAGED, FACELESS = "outside the video", "damaged video", "no face"
+TOO_LONG = "longer than a minute"
+MAX_SPAN_MS = 60_000
 
 _CHUNK_MS = 20_000
 """Tracking starts afresh in each chunk, so results do not depend on how the chunks are shared out."""
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 _REST_FRAMES = 96
 _BATCH_BYTES = 16_000_000
 _TOLERATED_DAMAGE = 0.1
@@ -42,7 +44,7 @@ class Footage:
 
     def track(self, spans: Sequence[Span], progress: Progress = no_progress, threads: int = 1) -> None:
         """Decode what the spans need in one pass, so that `clips` and `rest_frames` find it in the cache."""
-        wanted = {time for span in spans if self._is_inside(span) for time in self._times(span)}
+        wanted = {time for span in spans if not self._unfit(span) for time in self._times(span)}
         chunks = _by_chunk(sorted(wanted.union(self._rest_times())))
         missing = [new for times in chunks if (new := _lacking(self._stored(times[0]), times))]
         total, done, lost = sum(map(len, missing)), [0], [0]
@@ -71,7 +73,7 @@ class Footage:
 
     def clips(self, spans: Sequence[Span]) -> Iterator[Clips]:
         """The spans' clips in time order. For a span that has none, `why_skipped` gives the reason."""
-        inside = [position for position, span in enumerate(spans) if self._is_inside(span)]
+        inside = [position for position, span in enumerate(spans) if not self._unfit(span)]
         inside.sort(key=lambda position: spans[position].start_ms + spans[position].end_ms)
         batch: dict[int, list[int]] = {}
         distinct: set[int] = set()
@@ -85,7 +87,7 @@ class Footage:
                 batch, distinct = {}, set()
 
     def why_skipped(self, span: Span) -> str:
-        return self._skipped.get(span, "") if self._is_inside(span) else OUTSIDE_VIDEO
+        return self._unfit(span) or self._skipped.get(span, "")
 
     def rest_frames(self) -> np.ndarray:
         """Frames from all over the video, among which the signer's resting face can be found."""
@@ -106,8 +108,10 @@ class Footage:
             rows[np.searchsorted(times_ms, new["time_ms"])] = new
         return rows
 
-    def _is_inside(self, span: Span) -> bool:
-        return 0 <= (span.start_ms + span.end_ms) // 2 + self.video.offset_ms < self.info.duration_ms
+    def _unfit(self, span: Span) -> str:
+        if not 0 <= (span.start_ms + span.end_ms) // 2 + self.video.offset_ms < self.info.duration_ms:
+            return OUTSIDE_VIDEO
+        return TOO_LONG if span.end_ms - span.start_ms > MAX_SPAN_MS else ""
 
     def _clamped(self, time_ms: int) -> int:
         last = max(0, self.info.duration_ms - 1) // self.spec.step_ms * self.spec.step_ms

@@ -30,6 +30,10 @@ class Square:
         """Between the centres, in sides of this square."""
         return math.hypot(self.x - other.x, self.y - other.y) / self.side
 
+    def change(self, other: "Square") -> float:
+        """About how far an edge moves, in sides, when this square shifts or grows into the other."""
+        return max(self.distance(other), abs(other.side / self.side - 1) / 2)
+
 
 def direction(start: np.ndarray, end: np.ndarray) -> float:
     return math.atan2(end[1] - start[1], end[0] - start[0])

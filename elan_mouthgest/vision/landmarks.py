@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 
+import cv2
 import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
@@ -38,9 +39,8 @@ def fit_mesh(frame: Frame, square: Square) -> Face:
 def settle_mesh(frame: Frame, square: Square) -> Face:
     """Like `fit_mesh`, and once more if the face was well off the square's centre or size."""
     face = fit_mesh(frame, square)
-    better = face.mesh_square
-    is_off = square.distance(better) > 0.07 or abs(better.side / square.side - 1) > 0.12
-    return fit_mesh(frame, better) if is_off and face.presence > 0 else face
+    is_off = face.presence > 0 and square.change(face.mesh_square) > 0.06
+    return fit_mesh(frame, face.mesh_square) if is_off else face
 
 
 def find_faces(frame: Frame, areas: Iterable[Square]) -> list[Face]:
@@ -95,6 +95,7 @@ def _run(name: str, rgb: np.ndarray, scale: float, shift: float) -> Interpreter:
         with _loading, _native_stderr_muted():
             created = Interpreter(model_content=_model_bytes(name), num_threads=1)
             created.allocate_tensors()
+        cv2.setNumThreads(1)  # On pictures this small its thread pool only burns CPU.
         setattr(_per_thread, name, (created, created.tensor(created.get_input_details()[0]["index"])))
     interpreter, model_input = getattr(_per_thread, name)
     np.multiply(rgb, np.float32(scale), out=model_input()[0])

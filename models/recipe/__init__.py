@@ -1,0 +1,1 @@
+"""Rebuilds the default model, the class pictures and the example."""

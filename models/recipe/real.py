@@ -1,0 +1,111 @@
+"""Openly licensed real faces: the training corpus, speech clips and portraits."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from elan_mouthgest.corpus import open_document
+from elan_mouthgest.inventory import HIDDEN, MOUTHING, NONE, OTHER
+from elan_mouthgest.learning.compact import CLIP
+from elan_mouthgest.records import Span
+from elan_mouthgest.vision.clips import FACE_SEEN, describe, frame_dtype
+from elan_mouthgest.vision.decode import probe, read_frames
+from elan_mouthgest.vision.face import Face
+from elan_mouthgest.vision.frame import Frame, StillFrame
+from elan_mouthgest.vision.tracking import FaceTracker
+from recipe.people import MESH_POINTS, read_rgb
+from recipe.renders import CANVAS, FACE_SHARE, SHAPES, Samples, Shoot, with_hand
+
+UNLABELLED = -1
+_VIEWS_OF_LABELLED = 6
+_GRID_TICKS_PER_MS = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """A video tracked on the model's time grid.
+
+    `views` are its frames filmed again through worse cameras, and `sources` says which frame each shows.
+    """
+
+    name: str
+    participant: str
+    frames: np.ndarray
+    spans: list[tuple[Span, str]]
+    views: Samples
+    sources: np.ndarray
+
+    def clip_index(self, span: Span) -> np.ndarray:
+        return np.clip(np.array(CLIP.times_ms(span)) // CLIP.step_ms, 0, len(self.frames) - 1)
+
+
+def signing(folder: Path, rng: np.random.Generator) -> list[Recording]:
+    recordings = []
+    for path in sorted(folder.glob("*.eaf")):
+        document = open_document(path)
+        spans = [(Span(each.start_ms, each.end_ms), each.value) for each in document.annotations("Reference")]
+        recordings.append(_record(path.with_suffix(".mp4"), document.participant("Reference"), spans, rng))
+    return recordings
+
+
+def speaking(folder: Path, rng: np.random.Generator) -> list[Recording]:
+    """Spoken words stand for mouthings. Clips without word times are only unlabelled faces."""
+    recordings = []
+    for path in sorted([*folder.glob("*.mp4"), *folder.glob("*.mpg")]):
+        spans = []
+        if (words := path.with_suffix(".align")).exists():
+            start, *_, end = (
+                int(line.split()[0]) // _GRID_TICKS_PER_MS for line in words.read_text().splitlines()[1:]
+            )
+            spans = [(Span(time, time + 280), MOUTHING) for time in range(start, end - 280, 560)]
+        recordings.append(_record(path, "GRID s1" if spans else f"GRID {path.stem}", spans, rng))
+    return recordings
+
+
+def portraits(folder: Path, rng: np.random.Generator) -> Samples:
+    rows, labels = [], []
+    for path in sorted(folder.glob("*.jpg")):
+        frame = StillFrame(read_rgb(path))
+        if face := FaceTracker().follow(0, frame):
+            for view in range(_VIEWS_OF_LABELLED + 1):
+                rows.append(_view(frame, face, "" if view else "over", rng))
+                labels.append((NONE if "neutral" in path.name else OTHER) if view else HIDDEN)
+    return Samples(
+        np.concatenate(rows, dtype=rows[0].dtype), np.array([SHAPES.index(each) for each in labels])
+    )
+
+
+def _record(
+    path: Path, participant: str, spans: list[tuple[Span, str]], rng: np.random.Generator
+) -> Recording:
+    times = range(0, probe(path).duration_ms, CLIP.step_ms)
+    frames, tracker = np.zeros(len(times), frame_dtype(CLIP)), FaceTracker()
+    known = np.full(len(times), UNLABELLED)
+    for span, label in spans:
+        if label != MOUTHING:  # A mouthing passes through many shapes.
+            known[-(-(span.start_ms + 20) // CLIP.step_ms) : (span.end_ms - 20) // CLIP.step_ms + 1] = (
+                SHAPES.index(label)
+            )
+    views, labels, sources = [], [], []
+    for time, frame in read_frames(path, times):
+        index, face = time // CLIP.step_ms, tracker.follow(time, frame)
+        describe(frames[index], frame, face, CLIP)
+        if face and frames[index]["state"] == FACE_SEEN:
+            for _ in range(1 if known[index] == UNLABELLED else _VIEWS_OF_LABELLED):
+                hand = str(rng.choice(["", "near", "over"], p=[0.92, 0.05, 0.03]))
+                views.append(_view(frame, face, hand, rng))
+                labels.append(SHAPES.index(HIDDEN) if hand == "over" else known[index])
+                sources.append(index)
+    filmed = Samples(np.concatenate(views, dtype=frames.dtype), np.array(labels))
+    return Recording(path.stem, participant, frames, spans, filmed, np.array(sources))
+
+
+def _view(frame: Frame, face: Face, hand: str, rng: np.random.Generator) -> np.ndarray:
+    square = face.mesh_square.scaled(1 / FACE_SHARE)
+    canvas = frame.cut(square, CANVAS).astype(np.float32) / 255
+    to_canvas = np.linalg.inv(square.to_picture(CANVAS))
+    landmarks = face.points[MESH_POINTS, :2] @ to_canvas[:2, :2].T + to_canvas[:2, 2]
+    skin = np.median(canvas[CANVAS // 2, CANVAS // 3 : -CANVAS // 3], axis=0)
+    canvas = with_hand(canvas, landmarks, skin, hand, rng)
+    return Shoot(rng, is_aligned=True).take(np.ascontiguousarray(canvas[:, :: rng.choice([1, -1])]))
