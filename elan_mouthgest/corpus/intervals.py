@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from itertools import accumulate
+from operator import attrgetter
 from typing import Generic, Protocol, TypeVar
 
 
@@ -14,6 +14,7 @@ class Timed(Protocol):
 
 
 T = TypeVar("T", bound=Timed)
+_START, _END, _TIMES = attrgetter("start_ms"), attrgetter("end_ms"), attrgetter("start_ms", "end_ms")
 
 
 def overlap_ms(one: Timed, other: Timed) -> int:
@@ -29,13 +30,22 @@ class Intervals(Generic[T]):
     """Timed things, indexed for look-up."""
 
     def __init__(self, items: Iterable[T]) -> None:
-        self._items = sorted(items, key=lambda item: (item.start_ms, item.end_ms))
-        self._starts = [item.start_ms for item in self._items]
-        self._reach = list(accumulate((item.end_ms for item in self._items), max))
+        # In each layer both starts and ends ascend, so one very long item does not slow every look-up.
+        self._layers: list[list[T]] = []
+        for item in sorted(items, key=_TIMES):
+            layer = next((layer for layer in self._layers if layer[-1].end_ms <= item.end_ms), None)
+            if layer is None:
+                self._layers.append(layer := [])
+            layer.append(item)
 
     def overlapping(self, span: Timed) -> list[T]:
-        first, last = bisect_right(self._reach, span.start_ms), bisect_left(self._starts, span.end_ms)
-        return [item for item in self._items[first:last] if item.end_ms > span.start_ms]
+        """In order of time."""
+        found: list[T] = []
+        for layer in self._layers:
+            found += layer[
+                bisect_right(layer, span.start_ms, key=_END) : bisect_left(layer, span.end_ms, key=_START)
+            ]
+        return sorted(found, key=_TIMES) if len(self._layers) > 1 else found
 
     def match(self, span: Timed) -> T | None:
         """The item that overlaps `span` most, if they share at least half of the shorter of the two."""
