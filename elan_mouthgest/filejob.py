@@ -97,7 +97,7 @@ def _tasks(document: Document, settings: Settings) -> list[_Task]:
 
 
 def _fingerprint(method: object, spans: Sequence[Span] | None, views: Sequence[Video]) -> str:
-    times = spans and [(span.start_ms, span.end_ms, span.kind) for span in spans]
+    times = None if spans is None else [(span.start_ms, span.end_ms, span.kind) for span in spans]
     videos = [(identity(view.path), view.offset_ms, view.face) for view in views]
     return hashlib.sha256(repr((method, times, videos)).encode()).hexdigest()[:16]
 

@@ -69,6 +69,8 @@ class FrameEncoder(nn.Module):
 
 
 class CompactNetwork(nn.Module):
+    usual_rest: Tensor
+
     def __init__(self, class_count: int) -> None:
         super().__init__()
         self.encoder = FrameEncoder()

@@ -30,7 +30,7 @@ def one_hot(labels: np.ndarray) -> np.ndarray:
     return np.eye(SHAPE_COUNT, dtype=np.float32)[labels]
 
 
-def fit_pixels(
+def fit_pixel_branch(
     encoder: FrameEncoder, sources: Sequence[Source], steps: int, rng: np.random.Generator
 ) -> None:
     pictures = [torch.from_numpy(source.frames["picture"].copy()) for source in sources]
@@ -44,7 +44,9 @@ def fit_pixels(
     encoder.pixels.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
 
 
-def fit_mesh(encoder: FrameEncoder, sources: Sequence[Source], steps: int, rng: np.random.Generator) -> None:
+def fit_mesh_branch(
+    encoder: FrameEncoder, sources: Sequence[Source], steps: int, rng: np.random.Generator
+) -> None:
     numbers = [
         torch.cat([frame_tensors(part)[1] for part in np.array_split(source.frames, 20)])
         for source in sources

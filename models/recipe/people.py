@@ -92,7 +92,7 @@ def _skin(rig: Rig, portrait: np.ndarray) -> np.ndarray:
     places = warp(rig.neutral[:, :2]).astype(np.float32)[None]
     colours = (
         cv2.remap(portrait, places - 0.5, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[0] / 255
-    )  # type: ignore[call-overload]
+    )
     x, y, z = rig.neutral.T
     skin = np.median(colours[SKIN][((abs(x) < 5) & (abs(y + 1) < 2) & (z > 7))[SKIN]], axis=0)
     hair = np.median(colours[(abs(x) < 4) & (y > 12)], axis=0)

@@ -121,7 +121,7 @@ def clips(rig: Rig, skins: np.ndarray, count: int, rng: np.random.Generator) -> 
         )
         rows.append(sitting.take(random_pose(NONE, rng)))
         for time, is_covered in zip(times, covered, strict=True):
-            rows.append(sitting.take(pose_at(keys, time), "over" if is_covered else "", sway=0.25))
+            rows.append(sitting.take(pose_at(keys, float(time)), "over" if is_covered else "", sway=0.25))
     frames = np.concatenate(rows, dtype=rows[0].dtype).reshape(count, -1)
     return Samples(frames, np.array([LABELS.index(label) for label in labels]))
 

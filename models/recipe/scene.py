@@ -41,7 +41,7 @@ def draw_head(
     habit = person.habit
     local = rig.posed(person.head, {name: habit.get(name, 0) + pose.get(name, 0) for name in habit | pose})
     turn = Rotation.from_euler("xyz", angles, degrees=True).as_matrix().astype(np.float32)
-    vertices = (local - np.float32([0, 0, 6])) @ turn.T
+    vertices = (local - np.array([0, 0, 6], np.float32)) @ turn.T
     colours = shade(
         person.albedo,
         person.gloss,
@@ -58,7 +58,9 @@ def draw_head(
 
 def _project(vertices: np.ndarray, size: int) -> np.ndarray:
     scale = size / _VIEW_CM
-    return vertices @ np.diag(np.float32([scale, -scale, 1])) + np.float32([size / 2, size / 2, 0])
+    return (
+        vertices @ np.diag([scale, -scale, 1]).astype(np.float32) + np.array([size, size, 0], np.float32) / 2
+    )
 
 
 def _out_of_shadow(rig: Rig, vertices: np.ndarray, towards_light: np.ndarray) -> np.ndarray:

@@ -82,9 +82,11 @@ VARIANTS: dict[str, list[Ranges]] = {
            jawOpen=(0, .14)),
     ],
     SPEECH: [
-        _r(jawOpen=(.1, .24), mouthLowerDown=(0, .25), mouthUpperUp=(0, .2), tongueUp=(0, 1), tongueOut=(0, .2)),
+        _r(jawOpen=(.1, .24), mouthLowerDown=(0, .25), mouthUpperUp=(0, .2), tongueUp=(0, 1),
+           tongueOut=(0, .2)),
         _r(jawOpen=(.08, .2), mouthFunnel=(0, .22), mouthPucker=(0, .25), tongueUp=(0, .8)),
-        _r(jawOpen=(.11, .22), mouthStretch=(0, .3), mouthSmile=(0, .3), mouthLowerDown=(0, .3), tongueUp=(0, 1)),
+        _r(jawOpen=(.11, .22), mouthStretch=(0, .3), mouthSmile=(0, .3), mouthLowerDown=(0, .3),
+           tongueUp=(0, 1)),
     ],
 }
 # fmt: on
