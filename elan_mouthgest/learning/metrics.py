@@ -31,7 +31,7 @@ class ClassScores:
 
 @dataclass(frozen=True)
 class Scores:
-    """`confusion` has a row for each true label and a column for each given one, in the order of `classes`."""
+    """`confusion` has true labels as rows and given ones as columns, in the order of `classes`."""
 
     spans: int
     signers: int

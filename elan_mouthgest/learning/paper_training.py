@@ -1,5 +1,6 @@
 """The paper's recipe applied to a set of clips: end to end, or on the vectors of a frozen trunk."""
 
+from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -11,13 +12,12 @@ from torch import Tensor, nn
 
 from elan_mouthgest.learning.epochs import Runner, Schedule, fit
 from elan_mouthgest.learning.folds import Rows
+from elan_mouthgest.learning.head import NEVER
 from elan_mouthgest.learning.paper import CROP_SIZE, TRUNK_WIDTH, PaperNetwork
 from elan_mouthgest.learning.pretrained import starting_network
 from elan_mouthgest.learning.recipe import Recipe
 from elan_mouthgest.records import Progress, no_progress
 
-NEVER = -1e4
-"""The logit of a class without examples."""
 _PROBE_PARTS = 3
 _PROBE_RATE = 1e-3
 _CLIPS_ON_A_CPU = 8
@@ -32,7 +32,7 @@ class PaperTrainer:
 
     def __init__(self, recipe: Recipe, device: torch.device, probe: bool = False) -> None:
         self.recipe, self._probe = recipe, probe
-        self._frozen = probe or recipe.freeze_trunk
+        self.frozen = probe or recipe.freeze_trunk
         mixed = device.type == "cuda" if recipe.mixed_precision is None else recipe.mixed_precision
         self._runner = Runner(device, mixed, recipe.batch_size)
         self._clip_runner = self._runner
@@ -41,14 +41,14 @@ class PaperTrainer:
         # Made at once, so that a bad checkpoint is refused before any video is read.
         self._start = starting_network(1, recipe.start, recipe.seed).eval()
 
-    def normalise_by(self, clips: NDArray) -> None:
+    def normalise_by(self, clips: Iterable[NDArray]) -> None:
         mean, square = np.mean([(clip.mean(), np.square(clip, dtype=float).mean()) for clip in clips], axis=0)
         self._start.mean.fill_(mean / 255)
         self._start.deviation.fill_(max(square - mean**2, 1) ** 0.5 / 255)
 
     def inputs(self, clips: NDArray, progress: Progress = no_progress) -> NDArray:
         """What `train` reads for grey clips of shape (clips, steps, size, size)."""
-        if not self._frozen:
+        if not self.frozen:
             return clips
         trunk = self._runner.place(self._start).trunk
         vectors = self._clip_runner.apply(trunk, clips, np.arange(len(clips)), progress)
@@ -67,18 +67,18 @@ class PaperTrainer:
         state_path: Path | None = None,
         progress: Progress = no_progress,
     ) -> tuple[nn.Module, NDArray]:
-        """The trained network, and after each epoch its logits for the `watched` inputs, one after another."""
+        """The trained network, and after each epoch its logits for all the `watched` inputs."""
         network = self._new(class_count, np.unique(targets[rows]))
         learner = self._runner.place(
-            _BehindTrunk(network) if self._frozen and isinstance(network, PaperNetwork) else network
+            _BehindTrunk(network) if self.frozen and isinstance(network, PaperNetwork) else network
         )
-        runner = self._runner if self._frozen else self._clip_runner
+        runner = self._runner if self.frozen else self._clip_runner
         schedule = Schedule(
             self.recipe.epochs,
             self.recipe.batch_size,
             (self.recipe.learning_rate or _PROBE_RATE) if self._probe else self.recipe.rate,
             self.recipe.seed,
-            None if self._frozen else crop_and_flip,
+            None if self.frozen else crop_and_flip,
         )
 
         def validate() -> NDArray:

@@ -35,12 +35,12 @@ class Recipe(Record):
     freeze_trunk: bool = False
     region: Annotated[Region, AsKeyword] = "lower_face"
     sampling: Annotated[Sampling, AsKeyword] = "continuous"
-    frames: int = Field(29, ge=3, le=250)
-    epochs: int = Field(30, ge=1, le=1000)
-    batch_size: int = Field(32, ge=4, le=4096)
-    learning_rate: float | None = Field(None, gt=0, le=1)
+    frames: int = Field(default=29, ge=3, le=250)
+    epochs: int = Field(default=30, ge=1, le=1000)
+    batch_size: int = Field(default=32, ge=4, le=4096)
+    learning_rate: float | None = Field(default=None, gt=0, le=1)
     mixed_precision: bool | None = None
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(default=0, ge=0, lt=2**32)
 
     @property
     def clip(self) -> ClipSpec:

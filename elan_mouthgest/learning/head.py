@@ -1,0 +1,121 @@
+"""Adapting a model's linear classifier to new examples, as far as validation supports it.
+
+The new classifier is the old one plus a correction, which a penalty keeps small.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+from elan_mouthgest.learning.folds import Rows, folds_by_signer, mixed_folds, splits
+
+NEVER = -1e4
+"""The logit of a class that is neither known nor taught."""
+PENALTIES = (np.inf, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01)
+"""From keeping the old classifier to trusting the examples."""
+_FOLDS = 4
+_DIRECTIONS = 96
+_WHITENING = 0.25
+_HALF_TRUST = 3
+"""A known class with this many examples may change half as freely as a common one."""
+_BIAS_SCALE = 0.5
+_MAX_STEPS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Head:
+    """`weights` has a row for each class."""
+
+    weights: NDArray
+    bias: NDArray
+
+    def logits(self, features: NDArray) -> NDArray:
+        return features @ self.weights.T + self.bias
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    """The old classifier and how the new classes relate to it.
+
+    `sources[new, old]` is true where a new class is, or takes in, an old one. `unasked` marks classes that
+    the labels could not have named, such as `none` on a tier of gestures: their absence says nothing.
+    """
+
+    head: Head
+    sources: NDArray[np.bool_]
+    unasked: NDArray[np.bool_]
+
+
+def adapt(
+    start: Start, features: NDArray, targets: Rows, signers: Sequence[str] | NDArray
+) -> tuple[Head, float]:
+    """The adapted classifier, and the penalty that did best on both familiar and unfamiliar signers."""
+    centre, projection = _directions(features)
+    reduced = np.c_[(features - centre) @ projection, np.full(len(features), _BIAS_SCALE)].astype(np.float32)
+    errors = np.zeros(len(PENALTIES))
+    for folds in (mixed_folds(targets, _FOLDS), folds_by_signer(signers, _FOLDS)):
+        for taught, scored in splits(folds):
+            first = _first_guess(start, features[taught], targets[taught])
+            logits = first.logits(features) + NEVER * start.unasked
+            truth = np.eye(len(start.sources))[targets[scored]]
+            for index, change in enumerate(
+                _corrections(start, reduced[taught], logits[taught], targets[taught])
+            ):
+                # Squared error, since one confident mistake would dominate a mean of logarithms.
+                errors[index] += np.square(
+                    softmax(logits[scored] + reduced[scored] @ change, 1) - truth
+                ).sum()
+    best = int(errors.argmin())
+    first = _first_guess(start, features, targets)
+    corrections = _corrections(start, reduced, first.logits(features) + NEVER * start.unasked, targets)
+    change = next(islice(corrections, best, None))
+    weights = (projection @ change[:-1]).T
+    bias = _BIAS_SCALE * change[-1] - weights @ centre
+    return Head(first.weights + weights, first.bias + bias), PENALTIES[best]
+
+
+def _directions(features: NDArray) -> tuple[NDArray, NDArray]:
+    """The examples' main directions, scaled so that a penalty means the same for any network."""
+    centre = features.mean(axis=0)
+    variances, axes = np.linalg.eigh(np.cov(features, rowvar=False, bias=True))
+    count = min(_DIRECTIONS, len(features))
+    variances, axes = variances[-count:].clip(min=0), axes[:, -count:]
+    scales = (variances + 0.1 * variances.mean() + 1e-12) ** -_WHITENING
+    return centre, axes * scales / np.sqrt((variances * scales**2).sum() + 1e-12)
+
+
+def _first_guess(start: Start, features: NDArray, targets: Rows) -> Head:
+    """Each new class as a blend of old ones: its sources, or else those that its examples are taken for."""
+    taken_for = np.eye(len(start.sources))[targets].T @ softmax(start.head.logits(features), 1)
+    blend = np.where(start.sources.any(axis=1, keepdims=True), start.sources * (taken_for + 1), taken_for**2)
+    totals = blend.sum(axis=1)
+    blend /= np.where(totals > 0, totals, 1)[:, None]
+    return Head(blend @ start.head.weights, np.where(totals > 0, blend @ start.head.bias, NEVER))
+
+
+def _corrections(start: Start, reduced: NDArray, logits: NDArray, targets: Rows) -> Iterator[NDArray]:
+    """The best correction under each of the penalties, each search starting from the one before."""
+    truth = np.eye(len(start.sources), dtype=np.float32)[targets]
+    counts, logits = truth.sum(axis=0), logits.astype(np.float32)
+    freedom = np.where(start.sources.any(axis=1), counts / (counts + _HALF_TRUST), counts > 0)
+    # A class without examples is not corrected, and the others' corrections sum to zero. Otherwise they
+    # could all rise together, which would silence it just the same.
+    spread = (np.diag(freedom) - np.outer(freedom, freedom) / freedom.sum()).astype(np.float32)
+    shape = (reduced.shape[1], len(spread))
+
+    def loss(flat: NDArray, penalty: float) -> tuple[float, NDArray]:
+        logs = log_softmax(logits + reduced @ (flat.reshape(shape).astype(np.float32) @ spread), 1)
+        gradient = reduced.T @ (np.exp(logs) - truth) @ spread
+        return penalty * flat @ flat / 2 - (logs * truth).sum(dtype=float), penalty * flat + gradient.ravel()
+
+    flat = np.zeros(shape).ravel()
+    for penalty in PENALTIES:
+        if np.isfinite(penalty):
+            options = {"maxiter": _MAX_STEPS, "ftol": 1e-4}
+            flat = minimize(loss, flat, (penalty,), "L-BFGS-B", jac=True, options=options).x
+        yield flat.reshape(shape) @ spread
