@@ -9,15 +9,17 @@ from pathlib import Path
 from lxml import etree
 
 from elan_mouthgest.corpus import editing
+from elan_mouthgest.corpus.document import Document
 from elan_mouthgest.corpus.links import locate, video_links
 from elan_mouthgest.corpus.opening import new_document
-from elan_mouthgest.corpus.ownership import PLUGIN, PLUGIN_SCORE, tier_name
+from elan_mouthgest.corpus.ownership import PLUGIN, PLUGIN_SCORE, is_ours, tier_name
 from elan_mouthgest.corpus.signers import find_signers
 from elan_mouthgest.corpus.spans import choose_spans
 from elan_mouthgest.corpus.suggestions import format_score
+from elan_mouthgest.corpus.views import find_views
 from elan_mouthgest.corpus.xmlfile import Element, element, parse_header, read_bytes, serialise
 from elan_mouthgest.errors import MouthGestError
-from elan_mouthgest.records import Span, SpanMode, Suggestion
+from elan_mouthgest.records import Signer, Span, SpanMode, Suggestion, Video
 from elan_mouthgest.settings import Settings
 from elan_mouthgest.text import fold
 
@@ -42,17 +44,21 @@ def read_parameters(data: bytes) -> dict[str, str]:
     }
 
 
-def spans_from_tiers(gloss_files: Sequence[Path], mouth_file: Path | None) -> tuple[list[Span] | None, str]:
-    """The spans that the command would choose from these tiers, and the signer's tag in their names."""
+def spans_from_tiers(
+    gloss_files: Sequence[Path], mouth_file: Path | None, saved: Document | None = None
+) -> tuple[list[Span] | None, str]:
+    """The spans that the command would choose from these tiers, and their signer's tag.
+
+    ELAN passes tiers without their names, which decide convention and tag. The `saved` document has them.
+    """
     if not gloss_files and mouth_file is None:
         return None, ""
     document = new_document(Path("ELAN's input"))
 
     def add(path: Path, fallback: str) -> str:
-        name, rows = _read_tier(path)
-        tier = editing.add_tier(
-            document, name if name and not document.find_tier(name) else fallback, "default"
-        )
+        rows = _read_tier(path)
+        name, participant = _origin(rows, saved, document.tier_names) if saved else ("", "")
+        tier = editing.add_tier(document, name or fallback, "default", participant)
         editing.add_aligned(document, tier, rows)
         return tier
 
@@ -65,6 +71,17 @@ def spans_from_tiers(gloss_files: Sequence[Path], mouth_file: Path | None) -> tu
         )
     mode: SpanMode = "auto" if glosses else "mouth"
     return choose_spans(document, signer, mode) or [], signer.tag
+
+
+def signer_shown(document: Document, video: Video) -> Signer | None:
+    """Whose video this is, if the document leaves no doubt."""
+    signers, shown = find_signers(document, Settings()), []
+    for signer in signers:
+        with suppress(MouthGestError):
+            views = find_views(document, signer, signers, Settings(media_dir=(video.path.parent,)))
+            if any(view.path.samefile(video.path) and view.face == video.face for view in views):
+                shown.append(signer)
+    return shown[0] if len(shown) == 1 else None
 
 
 def linked_offsets(video: Path, documents: Sequence[Path]) -> dict[int, Path]:
@@ -107,17 +124,29 @@ def curves_xml(times_ms: Sequence[int], curves: Mapping[str, Sequence[float]]) -
     return serialise(_one_a_line(element("TIMESERIES", *samples, columns=" ".join(map(tier_name, curves)))))
 
 
-def _read_tier(path: Path) -> tuple[str, list[tuple[int, int, str]]]:
+def _read_tier(path: Path) -> list[tuple[int, int, str]]:
     """Not with an XML parser: ELAN leaves `&` and `<` in glosses unescaped."""
     head, *parts = _SPAN.split(read_bytes(path).decode(errors="replace"))
     if "<TIER" not in head or "<span" in head:
         raise MouthGestError(f"{path} is not a tier as ELAN passes it. Choose a tier of the open document.")
-    rows = [
+    return [
         (round(float(start) * 1000), round(float(end) * 1000), rest.partition("</v>")[0])
         for start, end, rest in zip(parts[0::3], parts[1::3], parts[2::3], strict=True)
     ]
-    name = head.partition('columns="')[2].partition('">')[0].strip()
-    return "" if name == "tier_1" else name, rows  # That is what ELAN calls a list of selections.
+
+
+def _origin(rows: list[tuple[int, int, str]], saved: Document, taken: list[str]) -> tuple[str, str]:
+    """The name and participant of the saved tier that shares most of its annotations with `rows`."""
+    given, best, best_likeness = set(rows), "", 0.5
+    known = [
+        tier for each in find_signers(saved, Settings()) for tier in (*each.gloss_tiers, *each.mouth_tiers)
+    ]
+    for tier in dict.fromkeys([*known, *saved.tier_names]):
+        stored = {(each.start_ms, each.end_ms, each.value) for each in saved.annotations(tier)}
+        likeness = len(given & stored) / max(len(given), len(stored), 1)
+        if likeness > best_likeness and tier not in taken and not is_ours(saved, tier):
+            best, best_likeness = tier, likeness
+    return best, best and saved.participant(best)
 
 
 def _values(*texts: str) -> list[Element]:

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from elan_mouthgest.corpus.exchange import curves_xml, spans_from_tiers, tiers_xml
+from elan_mouthgest.corpus import Document, open_document
+from elan_mouthgest.corpus.exchange import curves_xml, signer_shown, spans_from_tiers, tiers_xml
 from elan_mouthgest.errors import ChoiceError, MouthGestError
 from elan_mouthgest.recognizer.offset import find_offset
 from elan_mouthgest.records import Progress, Video, part_of
 from elan_mouthgest.results.output import require_suffix, writing
 from elan_mouthgest.settings import ANY_SIGNER, Settings
+from elan_mouthgest.text import fold
 from elan_mouthgest.yamlfile import validated
 
 
@@ -22,20 +24,23 @@ def recognise(parameters: Mapping[str, str], say: Callable[[str], None], progres
             f"The video {paths.get('video', '')} is not a file on this computer. Choose one."
         )
     if "tiers" not in paths:
-        raise MouthGestError("No file for the suggestions was given. Name one under the advanced parameters.")
+        raise MouthGestError("No file for the suggestions was given. Name one under Output.")
     for output in {"tiers", "curves"} & paths.keys():
         require_suffix(paths[output], ".xml")
     settings = _settings(parameters)
+    offset = find_offset(
+        paths["video"], paths.get("eaf"), parameters.get("offset", ""), [paths["tiers"].parent]
+    )
+    say(f"Offset: {offset.ms} ms, {offset.source}")
+    video = Video(paths["video"], offset.ms, settings.face.get(ANY_SIGNER))
+    saved = open_document(offset.document) if offset.document else None
     gloss_files = [paths[name] for name in ("gloss", "other_gloss") if name in paths]
-    spans, tag = spans_from_tiers(gloss_files, paths.get("mouth"))
+    spans, tag = spans_from_tiers(gloss_files, paths.get("mouth"), saved)
     if spans == []:
         raise MouthGestError(
             "The chosen tiers hold nothing to classify. Choose no tier to search the whole video."
         )
-    offset_ms, source = find_offset(
-        paths["video"], paths.get("eaf"), parameters.get("offset", ""), [paths["tiers"].parent]
-    )
-    say(source)
+    tag = parameters.get("signer") or _agreed_tag(tag, saved, video)
     progress(0)
 
     # Loading these takes seconds, and a mistake in the parameters should not wait for them.
@@ -44,7 +49,6 @@ def recognise(parameters: Mapping[str, str], say: Callable[[str], None], progres
     from elan_mouthgest.vision.survey import require_one_face
     from elan_mouthgest.workers import default_jobs
 
-    video = Video(paths["video"], offset_ms, settings.face.get(ANY_SIGNER))
     try:
         require_one_face(video)
     except ChoiceError as error:
@@ -56,7 +60,7 @@ def recognise(parameters: Mapping[str, str], say: Callable[[str], None], progres
     suggestions, predictions = pipeline.suggest_spans(
         video, spans, model, settings.threshold, part_of(progress, 0, share), default_jobs()
     )
-    _write(paths["tiers"], tiers_xml(suggestions, parameters.get("signer", tag)))
+    _write(paths["tiers"], tiers_xml(suggestions, tag))
     searched = "a scan of the video" if spans is None else f"{len(spans)} spans"
     say(f"Suggestions: {len(suggestions)}, from {searched}.")
     for reason, count in Counter(each.skipped for each in predictions if each.skipped).items():
@@ -66,6 +70,17 @@ def recognise(parameters: Mapping[str, str], say: Callable[[str], None], progres
         names = ("mouth_opening", "lip_width", "gesture_probability")
         series = {name: getattr(curves, name).tolist() for name in names}
         _write(paths["curves"], curves_xml(curves.times_ms.tolist(), series))
+
+
+def _agreed_tag(tiers_tag: str, saved: Document | None, video: Video) -> str:
+    """ELAN preselects the first video, so it is easy to start with another signer's."""
+    shown = signer_shown(saved, video) if saved else None
+    if shown and shown.tag and tiers_tag and fold(shown.tag) != fold(tiers_tag):
+        raise MouthGestError(
+            f"The tiers are {tiers_tag}'s, but {video.path.name} seems to show {shown.name}. "
+            "Choose the other video, or type the signer to go on all the same."
+        )
+    return tiers_tag or (shown.tag if shown else "")
 
 
 def _settings(parameters: Mapping[str, str]) -> Settings:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from elan_mouthgest.corpus.exchange import linked_offsets
@@ -12,8 +13,17 @@ from elan_mouthgest.errors import MouthGestError
 _MAX_NEIGHBOURS = 50
 
 
-def find_offset(video: Path, document: Path | None, typed: str, hints: Iterable[Path]) -> tuple[int, str]:
-    """The offset in milliseconds, and a sentence on its source. `hints` are more folders to search."""
+@dataclass(frozen=True)
+class Offset:
+    """`source` tells the user where it came from. `document` is a saved .eaf that links the video with it."""
+
+    ms: int
+    source: str
+    document: Path | None = None
+
+
+def find_offset(video: Path, document: Path | None, typed: str, hints: Iterable[Path]) -> Offset:
+    """`typed` is the offset parameter, and `hints` are more folders to search for documents."""
     if typed and not re.fullmatch(r"[+-]?[0-9]{1,10}", typed):
         raise MouthGestError(f'The offset "{typed}" is not a whole number of milliseconds, such as 1500.')
     offsets = linked_offsets(video, [document] if document else _documents_near(video, hints))
@@ -21,9 +31,9 @@ def find_offset(video: Path, document: Path | None, typed: str, hints: Iterable[
         ((offset_ms, source),) = offsets.items()
         overruled = typed and int(typed) != offset_ms
         remark = f" The typed {typed} ms was not used: save a changed offset first." if overruled else ""
-        return offset_ms, f"Offset: {offset_ms} ms, from {source}.{remark}"
+        return Offset(offset_ms, f"from {source}.{remark}", source)
     if typed:
-        return int(typed), f"Offset: {int(typed)} ms, from the offset parameter."
+        return Offset(int(typed), "from the offset parameter.", offsets.get(int(typed)))
     if offsets:
         found = ", ".join(f"{offset_ms} ms in {path.name}" for offset_ms, path in offsets.items())
         raise MouthGestError(
@@ -33,9 +43,10 @@ def find_offset(video: Path, document: Path | None, typed: str, hints: Iterable[
         raise MouthGestError(
             f"{document} cannot be read or does not link {video.name}. Save it in ELAN first."
         )
-    return 0, (
-        f"Offset: 0 ms, the offset parameter's default, because no saved .eaf near {video.name} links it. "
-        "If the video has an offset in ELAN, choose your .eaf or type the offset, and start again."
+    return Offset(
+        0,
+        f"the offset parameter's default, because no saved .eaf near {video.name} links it. "
+        "If the video has an offset in ELAN, choose your .eaf or type the offset, and start again.",
     )
 
 

@@ -1,8 +1,11 @@
+import base64
 import re
 
+from click.testing import CliRunner
 from eaf_builder import make_eaf, suggest, suggestion
 from lxml import html
 
+from elan_mouthgest.cli import program
 from elan_mouthgest.results import report
 
 
@@ -47,3 +50,19 @@ def test_across_files_a_signer_is_a_participant(tmp_path):
 
 def test_files_without_suggestions_say_what_to_do(tmp_path):
     assert "no suggestions or decisions yet" in page_of(make_eaf(tmp_path / "a.eaf", {})).text_content()
+
+
+def test_the_commands_with_faces_on_request(example):
+    def run(*arguments):
+        return CliRunner().invoke(program, list(map(str, arguments)))
+
+    page, table = example.with_name("page.html"), example.with_name("table.csv")
+    suggest(example, [suggestion(1400, 1840)])
+    assert run("report", example, "--output", page, "--faces").exit_code == 0
+    (source,) = html.parse(page).xpath("//img/@src")
+    assert base64.b64decode(source.removeprefix("data:image/jpeg;base64,")).startswith(b"\xff\xd8")
+    partly = run("export", example, example.with_name("gone.eaf"), "--output", table)
+    assert partly.exit_code == 1 and "gone.eaf does not exist" in partly.stderr
+    assert len(table.read_text("utf-8").splitlines()) == 2
+    assert run("export", example, "--output", example).exit_code == 2
+    assert len(run("template", "--output-dir", example.parent, "--signer", "A").stdout.splitlines()) == 3
