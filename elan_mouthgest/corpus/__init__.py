@@ -4,7 +4,7 @@ from elan_mouthgest.corpus.adoption import adopt_plugin_tiers, unassigned_plugin
 from elan_mouthgest.corpus.decisions import Decision, annotators, read_decisions, write_decisions
 from elan_mouthgest.corpus.document import Document
 from elan_mouthgest.corpus.intervals import Intervals, coincide, overlap_ms
-from elan_mouthgest.corpus.opening import find_inputs, from_pympi, new_document, open_document
+from elan_mouthgest.corpus.opening import Files, find_inputs, from_pympi, new_document, open_document
 from elan_mouthgest.corpus.project import write_project_tier
 from elan_mouthgest.corpus.saving import FileChangedError
 from elan_mouthgest.corpus.signers import find_signers, for_signer, label_tier
@@ -26,6 +26,7 @@ __all__ = [
     "Decision",
     "Document",
     "FileChangedError",
+    "Files",
     "Intervals",
     "adopt_plugin_tiers",
     "annotators",

@@ -30,7 +30,7 @@ class Document:
         self._on_disk = on_disk
         self._crlf = b"\r\n" in data[:1000]
         self._unsaved = data != on_disk
-        self._saved_ledger = ""
+        self._stored_ledger = ""
 
     @cached_property
     def timeline(self) -> Timeline:
@@ -40,7 +40,7 @@ class Document:
     def ledger(self) -> Ledger:
         """Changes to it are stored by `save`."""
         ledger = read_ledger(self.root, self.header, self.path)
-        self._saved_ledger = ledger.model_dump_json()
+        self._stored_ledger = ledger.model_dump_json()
         return ledger
 
     @cached_property
@@ -98,12 +98,14 @@ class Document:
     def check_writable(self) -> None:
         saving.check_writable(self.path)
 
+    def to_bytes(self) -> bytes:
+        """What `save` would write."""
+        self._store_ledger()
+        return serialise(self.root, self._crlf)
+
     def save(self) -> bool:
         """Whether there was anything to write."""
-        ledger = self.ledger.model_dump_json()
-        if ledger != self._saved_ledger:
-            write_ledger(self.root, self.header, self.ledger, has_properties=self.version >= (2, 4))
-            self._saved_ledger, self._unsaved = ledger, True
+        self._store_ledger()
         if not self._unsaved:
             return False
         data = serialise(self.root, self._crlf)
@@ -123,3 +125,9 @@ class Document:
         if Path(path).resolve() != self.path.resolve():
             self.move_to(Path(path))
         self.save()
+
+    def _store_ledger(self) -> None:
+        ledger = self.ledger.model_dump_json()
+        if ledger != self._stored_ledger:
+            write_ledger(self.root, self.header, self.ledger, has_properties=self.version >= (2, 4))
+            self._stored_ledger, self._unsaved = ledger, True

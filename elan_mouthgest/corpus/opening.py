@@ -15,6 +15,9 @@ from elan_mouthgest.errors import MouthGestError, UsageError
 from elan_mouthgest.records import VIDEO_SUFFIXES
 from elan_mouthgest.text import fold
 
+Files = str | Path | Iterable[str | Path]
+"""One or several files, folders or patterns."""
+
 _MIME_TYPES = {".mp4": "video/mp4", ".mpg": "video/mpeg", ".mpeg": "video/mpeg", ".mov": "video/quicktime"}
 _EMPTY = """<ANNOTATION_DOCUMENT AUTHOR="" DATE="{date}" FORMAT="3.0" VERSION="3.0"
  xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
@@ -24,10 +27,10 @@ _EMPTY = """<ANNOTATION_DOCUMENT AUTHOR="" DATE="{date}" FORMAT="3.0" VERSION="3
 </ANNOTATION_DOCUMENT>"""
 
 
-def find_inputs(names: Iterable[str | Path], output_dir: Path | None = None) -> list[Path]:
+def find_inputs(names: Files, output_dir: Path | None = None) -> list[Path]:
     """Each .eaf or bare video once. A folder gives the .eaf files below it, or else its videos."""
     found: dict[str, Path] = {}
-    for name in names:
+    for name in [names] if isinstance(names, str | Path) else names:
         for path in _expand(Path(name).expanduser(), output_dir):
             found.setdefault(_identity(path), path)
     if not found:

@@ -1,11 +1,10 @@
 """The report: one HTML page that needs no other file, script or network."""
 
 import statistics
-from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
-from elan_mouthgest.corpus import class_colours, find_inputs
+from elan_mouthgest.corpus import Files, class_colours, find_inputs
 from elan_mouthgest.inventory import OUTCOMES
 from elan_mouthgest.locations import RESOURCES
 from elan_mouthgest.records import Progress, no_progress
@@ -17,7 +16,7 @@ from elan_mouthgest.settings import Settings
 
 
 def report(
-    files: Iterable[str | Path],
+    files: Files,
     output: str | Path,
     settings: Settings | None = None,
     faces: bool = False,

@@ -3,10 +3,9 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Iterable
 from pathlib import Path
 
-from elan_mouthgest.corpus import find_inputs
+from elan_mouthgest.corpus import Files, find_inputs
 from elan_mouthgest.records import Progress, no_progress
 from elan_mouthgest.results.output import require_suffix, writing
 from elan_mouthgest.results.rows import Outcome, Row, read_transcripts
@@ -20,7 +19,7 @@ _FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]")
 
 
 def export(
-    files: Iterable[str | Path],
+    files: Files,
     output: str | Path,
     settings: Settings | None = None,
     semicolons: bool = False,

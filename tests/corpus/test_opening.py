@@ -29,7 +29,7 @@ def test_each_input_is_found_once(tmp_path):
         second,
     ]
     assert corpus.find_inputs([tmp_path / "c*" / "*.*"]) == [first, folder / "lone.mov"]
-    assert corpus.find_inputs([tmp_path / "gone.eaf"]) == [tmp_path / "gone.eaf"]
+    assert corpus.find_inputs(str(tmp_path / "gone.eaf")) == [tmp_path / "gone.eaf"]
     with pytest.raises(UsageError, match="matches"):
         corpus.find_inputs([tmp_path / "*.eaf"])
 
@@ -48,7 +48,11 @@ def test_a_pympi_document_is_accepted(tmp_path):
     eaf = pympi.Eaf()
     eaf.add_tier("Gloss")
     eaf.add_annotation("Gloss", 10, 20, "BÄR")
-    corpus.from_pympi(eaf, tmp_path / "new.eaf").save()
+    document = corpus.from_pympi(eaf, tmp_path / "new.eaf")
+    (signer,) = corpus.find_signers(document, Settings())
+    corpus.write_suggestions(document, signer, [suggestion(10, 20)], default_inventory(), "m", "f")
+    unsaved = document.to_bytes()
+    assert document.save() and document.path.read_bytes() == unsaved
     assert rows(tmp_path / "new.eaf", "gloss") == [(10, 20, "BÄR")]
 
 
