@@ -126,9 +126,7 @@ def _print_agreement(result: Agreement, against: str) -> None:
 
     scores = result.scores
     click.echo(f'Agreement with "{against}" on {_extent(scores)}.')
-    click.echo(
-        f"Without a counterpart: {result.only_first:,} of the first's, {result.only_second:,} of the second's."
-    )
+    click.echo(f"Unpaired: {result.only_first:,} of the first's, {result.only_second:,} of the second's.")
     both, first = result.both_in_classes_spans, result.first_in_classes_spans
     print_table(
         [

@@ -118,6 +118,7 @@ def fit(
             done = (epoch + step / len(batches)) / schedule.epochs
             progress(done)
             optimiser.param_groups[0]["lr"] = schedule.learning_rate * (1 + math.cos(math.pi * done)) / 2
+            _settle_statistics(network, epoch * len(batches) + step)
             examples = schedule.augment(inputs[batch], random) if schedule.augment else inputs[batch]
             _learn_batch(network, examples, targets[batch], optimiser, scaler, runner)
         if not all(parameter.sum().isfinite() for parameter in parameters):
@@ -129,6 +130,13 @@ def fit(
             saved_at = time.monotonic()
     network.eval()
     return np.stack(history)
+
+
+def _settle_statistics(network: nn.Module, step: int) -> None:
+    """Otherwise a short training would leave the trunk's running statistics near their first values."""
+    for module in network.modules():
+        if isinstance(module, nn.BatchNorm2d | nn.BatchNorm3d):
+            module.momentum = max(0.1, 3 / (step + 3))
 
 
 def _learn_batch(

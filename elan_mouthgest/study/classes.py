@@ -69,6 +69,16 @@ def known_labels(gesture: GestureClass, known: Inventory) -> tuple[str, ...]:
     return tuple(dict.fromkeys(label for label in found if label is not None))
 
 
+def describe_merges(values: Iterable[str], inventory: Inventory) -> list[str]:
+    """A sentence for each class that takes in other values than its own name."""
+    merged: dict[str, set[str]] = {}
+    for value in values:
+        label = inventory.label_of(value)
+        if label and fold(value).replace(" ", "") != fold(label).replace(" ", ""):
+            merged.setdefault(label, set()).add(value)
+    return [f"Counted as {label}: {', '.join(sorted(merged[label]))}." for label in sorted(merged)]
+
+
 def describe_counts(counts: Mapping[str, int], most: int = 12, between: str = ", ") -> str:
     commonest = Counter(counts).most_common()
     listed = between.join(f"{value} ({count})" for value, count in commonest[:most])

@@ -74,7 +74,7 @@ def in_classes(
     scheme = read_inventory(inventory) if inventory else inventory_of(values, known or default_inventory())
     classes = choose_classes(values, scheme, min_count, known)
     omissions.spans.update(
-        {f'"{name}", {reason}': count for name, (count, reason) in classes.dropped.items() if count}
+        {f'"{name}", {reason}': count for name, (count, reason) in classes.dropped.items()}
     )
     labels = map(classes.inventory.label_of, values)
     kept = [replace(example, label=label) for example, label in zip(examples, labels, strict=True) if label]

@@ -3,20 +3,19 @@
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
 from typing import Any, Literal, cast
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from elan_mouthgest.errors import MouthGestError, UsageError
 from elan_mouthgest.inventory import NONE, Inventory
 from elan_mouthgest.learning.card import ModelCard, model_id, read_card
-from elan_mouthgest.learning.head import Head, adapt
+from elan_mouthgest.learning.classifier import with_head
+from elan_mouthgest.learning.head import adapt
 from elan_mouthgest.learning.metrics import Scores
 from elan_mouthgest.learning.model import Model, choose_device, load_model, save_model
 from elan_mouthgest.learning.paper import PaperNetwork
@@ -25,6 +24,7 @@ from elan_mouthgest.learning.recipe import Recipe
 from elan_mouthgest.locations import DEFAULT_MODEL
 from elan_mouthgest.records import Progress, no_progress, part_of
 from elan_mouthgest.settings import Settings
+from elan_mouthgest.study.classes import describe_merges
 from elan_mouthgest.study.examples import (
     Example,
     clips_of,
@@ -110,6 +110,7 @@ def train(
     examples = read_examples(
         files, settings, Source(label_tier, annotator), omissions, part_of(reading, 0, 0.1)
     )
+    values = {example.label for example in examples}
     examples, classes = in_classes(
         examples, inventory, min_count, None if trainer else base.card.inventory, omissions
     )
@@ -145,7 +146,11 @@ def train(
         label_counts=_counts(truth),
         before=truth.scores(truth.ranked(untaught_logits(start, lesson.features[usable]))),
         checks=tuple(checks),
-        remarks=(*remarks, *_remarks(truth, start.sources, base.card, learned_from_base=not trainer)),
+        remarks=(
+            *describe_merges(values, classes),
+            *remarks,
+            *_remarks(truth, start.sources, base.card, learned_from_base=not trainer),
+        ),
         omissions=omissions,
     )
 
@@ -188,7 +193,7 @@ def _train_compact(
     fields = _provenance(lesson.inventory, truth)
     fields["training_data"] += f" Adapted from {base_name}: {card.training_data}"
     fields["participants"] = tuple(sorted({*fields["participants"], *map(fold, card.participants)}))
-    model = Model(card.model_copy(update=fields), _with_head(lesson.base, head))
+    model = with_head(lesson.base, head, card.model_copy(update=fields))
     unchanged = "Validation found no gain in departing from the starting model. More labels may change that."
     return model, checks, [] if np.isfinite(penalty) else [unchanged]
 
@@ -229,18 +234,8 @@ def _train_paper(
     origin = recipe.start.name if isinstance(recipe.start, Path) else recipe.start
     frozen = ", trunk frozen" if recipe.freeze_trunk else ""
     fields["training_data"] += f" From {origin}{frozen}, {recipe.epochs} epochs at the rate {recipe.rate:g}."
-    fields |= {"mean": network.mean.item(), "deviation": network.deviation.item()}
     card = ModelCard(name="paper", network="paper", clip=recipe.clip, **fields)
     return Model(card, network), checks, usable
-
-
-def _with_head(base: Model, head: Head) -> Any:
-    network = deepcopy(base.network)
-    network.classifier = torch.nn.Linear(*reversed(head.weights.shape))
-    network.classifier.load_state_dict(
-        {"weight": torch.tensor(head.weights), "bias": torch.tensor(head.bias)}
-    )
-    return network
 
 
 def _counts(truth: Truth) -> dict[str, int]:
@@ -255,7 +250,7 @@ def _provenance(inventory: Inventory, truth: Truth) -> dict[str, Any]:
         "labels": truth.labels,
         "participants": tuple(people),
         "label_counts": _counts(truth),
-        "training_data": f"{len(truth.targets)} labelled spans of {len(people)} signer{'s' * (len(people) > 1)}.",
+        "training_data": f"{len(truth.targets)} labelled spans; signers: {len(people)}.",
     }
 
 

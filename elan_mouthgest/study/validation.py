@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from scipy.special import logsumexp
 
 from elan_mouthgest.inventory import OUTCOMES, GestureClass, Inventory
+from elan_mouthgest.learning.classifier import head_of
 from elan_mouthgest.learning.folds import Rows, folds_by_signer, mixed_folds, splits
-from elan_mouthgest.learning.head import NEVER, Head, Start, adapt
+from elan_mouthgest.learning.head import NEVER, Start, adapt
 from elan_mouthgest.learning.metrics import Scores, score
 from elan_mouthgest.learning.model import Model
 from elan_mouthgest.learning.paper_training import PaperTrainer
@@ -60,9 +61,9 @@ def start_from(model: Model, inventory: Inventory, truth: Truth) -> Start:
         known_labels(classes.get(label, GestureClass(name=label)), model.card.inventory)
         for label in truth.labels
     ]
-    classifier = model.network.classifier
-    head = Head(classifier.weight.detach().cpu().numpy(), classifier.bias.detach().cpu().numpy())
-    return Start(head, np.array([np.isin(model.card.labels, list(each)) for each in sources]), truth.unasked)
+    return Start(
+        head_of(model), np.array([np.isin(model.card.labels, list(each)) for each in sources]), truth.unasked
+    )
 
 
 def untaught_logits(start: Start, features: NDArray) -> NDArray:
