@@ -1,0 +1,1 @@
+"""Turning suggestions into a person's decisions. Only `widgets` uses Qt."""
