@@ -20,7 +20,7 @@ __all__ = ["FileReport", "suggest", "suggest_file"]
 
 
 def suggest(
-    names: Iterable[str | Path],
+    names: str | Path | Iterable[str | Path],
     settings: Settings,
     progress: Progress = no_progress,
     on_report: Callable[[FileReport], None] | None = None,

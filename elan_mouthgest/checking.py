@@ -38,7 +38,7 @@ class FilePlan:
         return not self.problem and not any(signer.problem for signer in self.signers)
 
 
-def check(names: Iterable[str | Path], settings: Settings) -> Iterator[FilePlan]:
+def check(names: str | Path | Iterable[str | Path], settings: Settings) -> Iterator[FilePlan]:
     paths = corpus.find_inputs(names, settings.output_dir)
     clashes = name_clashes(paths, settings)
     for path in paths:

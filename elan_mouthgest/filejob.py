@@ -44,6 +44,7 @@ class _Task:
     signer: Signer
     spans: list[Span] | None
     fingerprint: str
+    is_done: bool
 
 
 def suggest_file(
@@ -52,15 +53,17 @@ def suggest_file(
     """A problem with this file goes into the report; one with the settings is raised."""
     try:
         document = corpus.open_document(path, settings.output_dir, settings.media_dir)
+        tasks = _tasks(document, settings)
+        if not all(task.is_done for task in tasks):
+            document.check_writable()
+        signers = _carry_out(document, tasks, settings, progress, threads)
         try:
-            signers = suggest_document(document, settings, progress, threads)
             document.save()
         except FileChangedError:
             # Refused, unless it was another run that has just done the same job.
             document = corpus.open_document(path, settings.output_dir, settings.media_dir)
-            if not all(_is_done(document, task) for task in _tasks(document, settings)):
+            if not all(task.is_done for task in _tasks(document, settings)):
                 raise
-            signers = suggest_document(document, settings)
     except UsageError:
         raise
     except MouthGestError as error:
@@ -68,16 +71,9 @@ def suggest_file(
     return FileReport(path, document.path, signers)
 
 
-def suggest_document(
-    document: Document, settings: Settings, progress: Progress = no_progress, threads: int = 1
-) -> tuple[SignerReport, ...]:
+def suggest_document(document: Document, settings: Settings) -> tuple[SignerReport, ...]:
     """Bring every signer's suggestions up to date, in memory."""
-    tasks = _tasks(document, settings)
-    due = [task for task in tasks if not _is_done(document, task)]
-    reports = (
-        _classify(document, due, [task.signer for task in tasks], settings, progress, threads) if due else {}
-    )
-    return tuple(reports.get(task.signer) or _as_it_stands(document, task) for task in tasks)
+    return _carry_out(document, _tasks(document, settings), settings, no_progress, 1)
 
 
 def about(path: Path, problem: object) -> str:
@@ -92,7 +88,10 @@ def _tasks(document: Document, settings: Settings) -> list[_Task]:
     for signer in signers:
         spans = corpus.choose_spans(document, signer, settings.spans)
         views = corpus.find_views(document, signer, signers, settings) if spans != [] else ()
-        tasks.append(_Task(signer, spans, _fingerprint(method, spans, views)))
+        fingerprint = _fingerprint(method, spans, views)
+        # With no spans of the kind asked for there is nothing to add, and no reason to take anything away.
+        is_done = spans == [] or corpus.recorded_fingerprint(document, signer) == fingerprint
+        tasks.append(_Task(signer, spans, fingerprint, is_done))
     return tasks
 
 
@@ -106,9 +105,12 @@ def _threshold(settings: Settings) -> float:
     return read_card(settings.model).threshold if settings.threshold is None else settings.threshold
 
 
-def _is_done(document: Document, task: _Task) -> bool:
-    # With no spans of the kind asked for there is nothing to add, and no reason to take anything away.
-    return task.spans == [] or corpus.recorded_fingerprint(document, task.signer) == task.fingerprint
+def _carry_out(
+    document: Document, tasks: list[_Task], settings: Settings, progress: Progress, threads: int
+) -> tuple[SignerReport, ...]:
+    due, signers = [task for task in tasks if not task.is_done], [task.signer for task in tasks]
+    reports = _classify(document, due, signers, settings, progress, threads) if due else {}
+    return tuple(reports.get(task.signer) or _as_it_stands(document, task) for task in tasks)
 
 
 def _as_it_stands(document: Document, task: _Task) -> SignerReport:
@@ -131,7 +133,6 @@ def _classify(
     # Imported late: the video libraries and torch take seconds to load, and may not be needed.
     from elan_mouthgest import pipeline
 
-    document.check_writable()
     videos = [pipeline.choose_video(document, task.signer, signers, settings) for task in tasks]
 
     from elan_mouthgest.learning.model import load_model, use_threads

@@ -42,13 +42,15 @@ class Settings(Record):
 
 def load_settings(config: Path | str | None = None, **overrides: Any) -> Settings:
     """The settings in the file `config`, if any, with those of `overrides` that are set on top."""
-    stored = {}
-    if config is not None:
-        # Paths in a settings file count from that file, wherever the command is run.
-        settings = read_yaml(Path(config), Settings).anchored(Path(config).absolute().parent)
-        stored = settings.model_dump(exclude_unset=True)
+    if config is None:
+        return overridden(Settings(), overrides)
+    # Paths in a settings file count from that file, wherever the command is run.
+    return overridden(read_yaml(Path(config), Settings).anchored(Path(config).absolute().parent), overrides)
+
+
+def overridden(settings: Settings, overrides: dict[str, Any]) -> Settings:
     given = {key: value for key, value in overrides.items() if value not in (None, (), [], {})}
-    return validated(Settings, stored | given, "The request")
+    return validated(Settings, settings.model_dump(exclude_unset=True) | given, "The request")
 
 
 def _anchored(value: Any, folder: Path) -> Any:

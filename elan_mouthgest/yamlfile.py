@@ -1,5 +1,6 @@
 """Reading a YAML file that a person wrote into a checked record."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,9 +28,9 @@ class _TextLoader(yaml.BaseLoader):
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         mapping = super().construct_mapping(node, deep)
-        if len(mapping) < len(node.value):
-            keys = [key.value for key, _ in node.value]
-            raise yaml.YAMLError(f'the key "{max(keys, key=keys.count)}" is given twice')
+        for key, count in Counter(fold(key.value) for key, _ in node.value).most_common(1):
+            if count > 1:
+                raise yaml.YAMLError(f'the key "{key}" is given twice')
         return {key: value for key, value in mapping.items() if value != ""}
 
 

@@ -9,16 +9,16 @@ from elan_mouthgest.clipspec import ClipSpec
 from elan_mouthgest.vision.clips import APPEARANCE_SIZE, Clips
 from elan_mouthgest.vision.face import SHAPE_POINTS
 
-CLIP = ClipSpec(region="mouth", sampling="continuous", frames=7, window_ms=560, size=48, colour=True)
+CLIP = ClipSpec(region="mouth", sampling="continuous", frames=5, window_ms=400, size=48, colour=True)
 SHAPE_COUNT = 14
-"""The mouth shapes that the encoder tells apart in one frame. The eleventh is rest."""
+"""The mouth shapes that the encoder tells apart in one frame. The eleventh is rest, the last hidden."""
 REST_SHAPE = 10
 _BRANCH = 128
 _MESH_SIZE = APPEARANCE_SIZE + 3 * len(SHAPE_POINTS)
-_MOTION = 24
-_REST_SHARE = 0.25
-_REST_WEIGHT = 0.7
-_STEP_WEIGHTS = (0.15, 0.6, 1.0, 1.0, 1.0, 0.6, 0.15)
+MOTION_SIZE = 5
+_REST_SHARE = 0.4
+REST_WEIGHT = 0.7
+_STEP_WEIGHTS = (0.4, 1.0, 1.0, 1.0, 0.4)
 
 
 def _convolution(inputs: int, outputs: int, stride: int = 1) -> nn.Sequential:
@@ -75,8 +75,7 @@ class CompactNetwork(nn.Module):
         super().__init__()
         self.encoder = FrameEncoder()
         self.register_buffer("usual_rest", torch.zeros(2 * _BRANCH))
-        self.motion = nn.Sequential(nn.Linear(_MOTION_INPUTS, _MOTION), nn.Tanh())
-        self.classifier = nn.Linear(2 * _BRANCH + _MOTION, class_count)
+        self.classifier = nn.Linear(2 * _BRANCH + MOTION_SIZE, class_count)
 
     def rest(self, frames: np.ndarray) -> Tensor:
         """How this signer's resting face differs from the usual one, from frames all over a video."""
@@ -87,37 +86,31 @@ class CompactNetwork(nn.Module):
         calmest = vectors[restfulness.topk(max(1, round(_REST_SHARE * len(vectors)))).indices]
         # A short clip may never show rest, so few frames count for less.
         trust = len(calmest) / (len(calmest) + 2)
-        return _REST_WEIGHT * trust * (calmest.mean(dim=0) - self.usual_rest)
+        return REST_WEIGHT * trust * (calmest.mean(dim=0) - self.usual_rest)
 
     def features(self, clips: Clips, rest: Tensor) -> Tensor:
         vectors = self.encoder.encode(clips.frames) - rest
         return self.pooled(vectors[torch.from_numpy(clips.index).to(vectors.device)])
 
     def pooled(self, vectors: Tensor) -> Tensor:
-        """From (clips, steps, vector) to what the classifier reads."""
-        held, changes = self.summarised(vectors)
-        return torch.cat([held, self.motion(changes)], dim=1)
-
-    def summarised(self, vectors: Tensor) -> tuple[Tensor, Tensor]:
-        """The shape that a clip holds, and measures of how it changes that name no single gesture."""
+        """From (clips, steps, vector) to the shape that each clip holds, then `MOTION_SIZE` measures."""
         steps = len(_STEP_WEIGHTS)
         if vectors.shape[1] != steps:
             vectors = functional.adaptive_avg_pool1d(vectors.transpose(1, 2), steps).transpose(1, 2)
-        weights = vectors.new_tensor(_STEP_WEIGHTS)
-        held = (vectors * weights[:, None]).sum(dim=1) / weights.sum()
-        each, overall = self.encoder.shapes(vectors).softmax(dim=2), self.encoder.shapes(held).softmax(dim=1)
-        likeliest = overall[:, :REST_SHAPE].argmax(dim=1)
-        changes = [
-            each[torch.arange(len(each)), :, likeliest],
-            each[:, :, REST_SHAPE:].flatten(1),
-            each.sqrt().diff(dim=1).norm(dim=2),
-            (each.sqrt() - overall.sqrt()[:, None]).norm(dim=2),
-            vectors.diff(dim=1).norm(dim=2) / held.norm(dim=1, keepdim=True).clamp(min=1e-3),
+        logits = self.encoder.shapes(vectors)
+        shapes = logits.softmax(dim=2)
+        # Frames that show a gesture count for more, since a sign's span only approximates the gesture's.
+        weights = vectors.new_tensor(_STEP_WEIGHTS) * (shapes[:, :, :REST_SHAPE].sum(dim=2) + 0.3)
+        held = (vectors * weights[:, :, None]).sum(dim=1) / weights.sum(dim=1, keepdim=True)
+        # A mouthing differs from a gesture mainly by changing, and by staying nearer to rest.
+        sizes = [
+            logits[:, 1:-1].std(dim=1).norm(dim=1),
+            logits.std(dim=1).norm(dim=1),
+            shapes[:, 1:-1].sqrt().std(dim=1).norm(dim=1) * 10,
+            (held - self.usual_rest).norm(dim=1),
+            shapes[:, :, -1].mean(dim=1) * 10,
         ]
-        return held, torch.cat(changes, dim=1)
-
-
-_MOTION_INPUTS = len(_STEP_WEIGHTS) * (4 + SHAPE_COUNT - REST_SHAPE) - 2
+        return torch.cat([held, torch.stack(sizes, dim=1).log1p()], dim=1)
 
 
 def frame_tensors(frames: np.ndarray) -> tuple[Tensor, Tensor]:

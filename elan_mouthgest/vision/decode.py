@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import chain, dropwhile, repeat
+from itertools import chain, dropwhile, islice, repeat
 from pathlib import Path
 
 import av
@@ -34,7 +34,7 @@ _NEAR_MS = 100
 
 @dataclass(frozen=True)
 class VideoInfo:
-    """`key_times_ms` are near the frames that decode alone; it is empty if the format has no index."""
+    """`key_times_ms` are near the frames that decode alone; only MP4 and MOV files list them."""
 
     width: int
     height: int
@@ -54,7 +54,9 @@ class _Coded:
 def probe(path: Path) -> VideoInfo:
     """Size, length and frame rate, or an error that says why the file is no usable video."""
     with _open(path) as (container, stream):
-        key_times = [_ms(stream, entry.timestamp) for entry in stream.index_entries if entry.is_keyframe]
+        # Other formats have an index only of the parts that have been read.
+        index = stream.index_entries if "mov" in container.format.name else ()
+        key_times = [_ms(stream, entry.timestamp) for entry in index if entry.is_keyframe]
         duration_ms = _duration_ms(container, stream)
         rate = stream.guessed_rate or stream.average_rate or 25
     first = next(read_frames(path, [0]), None)
@@ -146,7 +148,12 @@ def _packets_from(container: InputContainer, stream: VideoStream, time_ms: int) 
     while (target_ms := time_ms - margin_ms) > 0:
         with suppress(av.FFmpegError):
             container.seek((stream.start_time or 0) + int(target_ms / 1000 / stream.time_base), stream=stream)
-            packets = dropwhile(lambda packet: not packet.is_keyframe, _demux(container, stream))
+            packets = _demux(container, stream)
+            if container.format.name.startswith("mpeg"):
+                # The seek lands inside a frame, and times are off until fresh ones have been read.
+                stamped = (packet for packet in packets if packet.pos is not None)
+                deque(islice(stamped, 4), maxlen=0)
+            packets = dropwhile(lambda packet: not packet.is_keyframe, packets)
             first = next(packets, None)
             if first is not None and _shown_ms(stream, first) <= time_ms:
                 yield from chain([first], packets)

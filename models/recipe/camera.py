@@ -20,8 +20,8 @@ class Camera:
 def random_camera(rng: np.random.Generator) -> Camera:
     """The face fills about half of `size`, so it is 35 to 100 pixels wide."""
     return Camera(
-        size=2 * round(np.exp(rng.uniform(np.log(33), np.log(96)))),
-        blur=rng.uniform(0.2, 1.0),
+        size=2 * round(np.exp(rng.uniform(np.log(34), np.log(100)))),
+        blur=rng.uniform(0.2, 0.9),
         sharpen=rng.uniform(0.3, 1.2) * (rng.random() < 0.3),
         noise=rng.uniform(0, 3),
         quality=int(rng.integers(35, 96)),

@@ -8,22 +8,32 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from elan_mouthgest.learning.compact import SHAPE_COUNT, FrameEncoder, frame_tensors, standardised
+from elan_mouthgest.learning.compact import (
+    REST_SHAPE,
+    REST_WEIGHT,
+    SHAPE_COUNT,
+    FrameEncoder,
+    frame_tensors,
+    standardised,
+)
 
-_BATCH = 128
+_GROUP_SIZE = 5
+"""A batch is made of groups: one person's resting face, then other frames of that person."""
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """Frames with a probability for each shape, and the share of each batch that they make up.
+    """Frames with a probability for each shape and the number of the person shown.
 
-    Shapes are drawn in proportion to their frequency to the power `imbalance`.
+    `groups` is how many of a batch's groups come from here. Shapes are drawn in proportion to their
+    frequency to the power `imbalance`.
     """
 
     frames: np.ndarray
     targets: np.ndarray
-    share: float
-    imbalance: float = 0.4
+    people: np.ndarray
+    groups: int
+    imbalance: float = 0.6
 
 
 def one_hot(labels: np.ndarray) -> np.ndarray:
@@ -79,7 +89,7 @@ def _fit(
         prepared = prepare(batch)
         with torch.autocast("cpu", torch.bfloat16, enabled=branch_number == 0):
             logits = vote(branch(prepared))
-        loss = functional.cross_entropy(logits.float(), torch.from_numpy(targets), label_smoothing=0.03)
+        loss = _loss(logits.float(), torch.from_numpy(targets))
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
@@ -90,17 +100,39 @@ def _fit(
 
 
 def _draws(source: Source, steps: int, rng: np.random.Generator) -> np.ndarray:
+    """For each step, the indices of the source's groups of frames."""
     shapes = source.targets.argmax(axis=1)
     odds = np.bincount(shapes)[shapes] ** (source.imbalance - 1.0)
-    return rng.choice(len(shapes), (steps, round(source.share * _BATCH)), p=odds / odds.sum())
+    order = np.argsort(source.people, kind="stable")
+    members = np.split(order, np.flatnonzero(np.diff(source.people[order])) + 1)
+    # Someone with much footage is drawn more often, but far less than in proportion.
+    presence = np.sqrt([len(own) for own in members])
+    groups = []
+    for own, count in zip(
+        members, rng.multinomial(steps * source.groups, presence / presence.sum()), strict=True
+    ):
+        calm = source.targets[own, REST_SHAPE].astype(float) ** 2 + 1e-9
+        resting = rng.choice(own, (count, 1), p=calm / calm.sum())
+        others = rng.choice(own, (count, _GROUP_SIZE - 1), p=odds[own] / odds[own].sum())
+        groups.append(np.concatenate([resting, others], axis=1))
+    return rng.permutation(np.concatenate(groups)).reshape(steps, -1)
+
+
+def _loss(logits: Tensor, targets: Tensor) -> Tensor:
+    """A frame should be read right both by itself and against the person's resting face."""
+    logits, targets = (each.unflatten(0, (-1, _GROUP_SIZE)) for each in (logits, targets))
+    rest = logits[:, :1] - logits[:, :1].mean(dim=0)
+    alone, against_rest = logits[:, 1:], logits[:, 1:] - REST_WEIGHT * rest
+    both = torch.cat([alone, against_rest]).flatten(0, 1)
+    return functional.cross_entropy(both, targets[:, 1:].flatten(0, 1).repeat(2, 1), label_smoothing=0.03)
 
 
 def _varied(pictures: Tensor) -> Tensor:
-    """Mirrored, moved, stretched, recoloured and unevenly lit."""
-    count = len(pictures)
+    """Mirrored, moved, stretched, recoloured and unevenly lit; nearly alike within a group."""
 
     def noise(*shape: int) -> Tensor:
-        return torch.randn(count, *shape)
+        shared = torch.randn(len(pictures) // _GROUP_SIZE, *shape).repeat_interleave(_GROUP_SIZE, dim=0)
+        return shared + 0.3 * torch.randn_like(shared)
 
     warp = torch.eye(2, 3) + noise(2, 3) * torch.tensor([[0.04, 0.04, 0.04], [0.04, 0.05, 0.05]])
     warp[:, :, :2] *= (0.05 * noise(1, 1)).exp()
@@ -108,7 +140,11 @@ def _varied(pictures: Tensor) -> Tensor:
     grid = functional.affine_grid(warp, list(pictures.shape), align_corners=False)
     pictures = functional.grid_sample(pictures, grid, padding_mode="border", align_corners=False)
     grey = pictures.mean(dim=1, keepdim=True)
-    saturation = (0.95 + 0.35 * noise(1, 1, 1)).clamp(min=0) * (torch.rand(count, 1, 1, 1) > 0.04)
-    light = functional.interpolate((0.13 * noise(1, 3, 3)).exp(), pictures.shape[2:], mode="bilinear")
-    pictures = (grey + saturation * (pictures - grey)) * (light * (0.06 * noise(3, 1, 1)).exp())
+    saturation = (0.9 + 0.45 * noise(1, 1, 1)).clamp(min=0)
+    # Coarse patches stand for light, and fine ones for skin that no portrait has.
+    light = sum(
+        functional.interpolate(depth * noise(1, cells, cells), pictures.shape[2:], mode="bilinear")
+        for cells, depth in ((3, 0.16), (10, 0.04))
+    )
+    pictures = (grey + saturation * (pictures - grey)) * (light + 0.06 * noise(3, 1, 1)).exp()
     return (pictures + 0.5 * noise(1, 1, 1).clamp(-1.5, 1.5) * pictures * (1 - pictures)).clamp(0, 1)

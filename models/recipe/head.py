@@ -1,4 +1,4 @@
-"""Fitting what turns a clip's frame vectors into one of the labels."""
+"""Fitting what turns a clip's pooled features into one of the labels."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from elan_mouthgest.learning.compact import REST_SHAPE, CompactNetwork
+from elan_mouthgest.learning.compact import MOTION_SIZE, REST_SHAPE, SHAPE_COUNT, CompactNetwork
 
-# The ten gestures count as one kind here, so that no class can be tuned up or down.
+# The kinds are gesture, none, mouthing, other and hidden. The ten gestures count as one, so that no class
+# can be tuned up or down.
 _KIND = torch.tensor([0] * REST_SHAPE + [1, 2, 3, 4])
+_FITTED_PRIOR = torch.tensor([0.4, 0.18, 0.28, 0.07, 0.07])
+_STEPS = 400
+_DECAY = 0.003
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,38 +25,37 @@ class LabelledClips:
     weight: float
 
 
-def fit_head(
-    network: CompactNetwork, sets: list[LabelledClips], prior: Tensor, temperature: float, steps: int = 600
-) -> None:
-    """`prior` is how often each kind occurs in use: gesture, none, mouthing, other, hidden."""
-    vectors, labels = torch.cat([each.vectors for each in sets]), torch.cat([each.labels for each in sets])
+def fit_head(network: CompactNetwork, sets: list[LabelledClips], prior: Tensor) -> None:
+    """`prior` is how often each kind occurs in use. Few numbers are fitted, since real clips are few."""
+    labels = torch.cat([each.labels for each in sets])
     weights = torch.cat([each.weight * _balanced(_KIND[each.labels]) for each in sets])
     with torch.no_grad():
-        held, changes = network.summarised(vectors)
-        shapes = network.encoder.shapes(held)
-    centre, spread = changes.mean(dim=0), changes.std(dim=0) + 0.05
-    changes = (changes - centre) / spread
-    layer = network.motion[0]
-    assert isinstance(layer, torch.nn.Linear)
+        features = network.pooled(torch.cat([each.vectors for each in sets]))
+        shapes, motion = network.encoder.shapes(features[:, :-MOTION_SIZE]), features[:, -MOTION_SIZE:]
+    centre, spread = motion.mean(dim=0), motion.std(dim=0)
     scale, bias = torch.ones(1, requires_grad=True), torch.zeros(5, requires_grad=True)
-    by_kind = torch.zeros(5, layer.out_features, requires_grad=True)
-    optimiser = torch.optim.Adam([*layer.parameters(), scale, bias, by_kind], 0.01)
-    for _ in range(steps):
-        motion = network.motion(changes + 0.4 * torch.randn_like(changes))
-        logits = scale * shapes + (motion @ by_kind.T + bias)[:, _KIND]
+    by_motion = torch.zeros(5, MOTION_SIZE, requires_grad=True)
+    by_shape = torch.zeros(5, SHAPE_COUNT - REST_SHAPE, requires_grad=True)
+
+    def mixing() -> Tensor:
+        return scale * torch.eye(SHAPE_COUNT) + functional.pad(by_shape, (REST_SHAPE, 0))[_KIND]
+
+    optimiser = torch.optim.Adam([scale, bias, by_motion, by_shape], 0.03)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0.02, _STEPS)
+    for _ in range(_STEPS):
+        from_motion = (motion - centre) / spread @ by_motion.T + bias
+        logits = shapes @ mixing().T + from_motion[:, _KIND]
         loss = (functional.cross_entropy(logits, labels, reduction="none") * weights).sum() / weights.sum()
         optimiser.zero_grad()
-        (loss + 3e-3 * (layer.weight.square().sum() + by_kind.square().sum())).backward()
+        (loss + _DECAY * (by_motion.square().sum() + by_shape.square().sum())).backward()
         optimiser.step()
+        schedule.step()
     with torch.no_grad():
-        layer.weight /= spread
-        layer.bias -= layer.weight @ centre
-        rows = torch.cat([scale * network.encoder.shapes.weight, by_kind[_KIND]], dim=1)
-        network.classifier.weight.copy_(rows / temperature)
-        network.classifier.bias.copy_((bias / temperature + (prior / _FITTED_PRIOR).log())[_KIND])
-
-
-_FITTED_PRIOR = torch.tensor([0.4, 0.18, 0.28, 0.07, 0.07])
+        rows = [mixing() @ network.encoder.shapes.weight, (by_motion / spread)[_KIND]]
+        network.classifier.weight.copy_(torch.cat(rows, dim=1))
+        network.classifier.bias.copy_(
+            (bias - by_motion / spread @ centre + (prior / _FITTED_PRIOR).log())[_KIND]
+        )
 
 
 def _balanced(kinds: Tensor) -> Tensor:

@@ -31,6 +31,8 @@ _HABITS = {
     "mouthStretch": 0.06,
     "mouthLeft": 0.04,
     "jawForward": 0.15,
+    "cheekPuff": 0.15,
+    "mouthDimple": 0.1,
 }
 
 
@@ -72,15 +74,19 @@ def make_person(rig: Rig, skins: np.ndarray, rng: np.random.Generator, blend: in
     albedo[TONGUE] = (
         flesh * rng.uniform(0.92, 1.08, (rig.vertex_count - RIG_VERTICES, 1)) * rng.uniform(1, 1.2)
     )
-    albedo[TEETH] = np.array([1, rng.uniform(0.9, 0.98), rng.uniform(0.75, 0.9)]) * rng.uniform(0.55, 1.0)
+    albedo[TEETH] = np.array([1, rng.uniform(0.9, 0.98), rng.uniform(0.75, 0.9)]) * rng.uniform(0.45, 1.0)
+    albedo[TEETH] *= np.clip(skin / 0.6, 0.6, 1) ** rng.uniform(0, 1)
     gloss = np.full(rig.vertex_count, rng.uniform(0, 0.15), np.float32)
     gloss[SKIN] += lips * rng.uniform(0, 0.2)
     gloss[EYES] = 0.1
     head = rig.head(rng.normal(0, 0.5 if blend else rng.uniform(0.6, 1.15), 100))
     # How much of the upper teeth shows differs a lot between people.
-    head[GUMS.start : TEETH.stop, 1] += 0 if blend else rng.normal(0, 0.13)
+    if not blend:
+        jaws = slice(GUMS.start, TEETH.stop)
+        head[jaws, 1] += rng.normal(0.08, 0.17)
+        head[jaws, 2] -= abs(rng.normal(0, 0.25))
     habit = {} if blend else {name: rng.normal(0.3 * spread, spread) for name, spread in _HABITS.items()}
-    return Person(head, albedo, gloss, skin, habit, 2.8 if blend else rng.uniform(1.1, 4.5))
+    return Person(head, albedo, gloss, skin, habit, 2.8 if blend else rng.uniform(1.0, 6.0))
 
 
 def _skin(rig: Rig, portrait: np.ndarray) -> np.ndarray:
