@@ -48,7 +48,7 @@ def write_suggestions(
     complete: bool = True,
     settings: Mapping[str, object] | None = None,
 ) -> int:
-    """Replace the suggestions that nobody touched, and return how many annotations the tier then has.
+    """Replace the suggestions that nobody touched, and return how many `read_suggestions` will give.
 
     A run that is not `complete` leaves no fingerprint, so the next one does not skip the signer.
     """
@@ -84,7 +84,7 @@ def write_suggestions(
     entry.model, entry.fingerprint = model, fingerprint if complete else None
     entry.settings = {key: str(value) for key, value in (settings or {}).items()}
     document.ledger.inventory = inventory
-    return len(state.by_hand) + len(state.intact) - len(stale) + len(new)
+    return len(state.intact) - len(stale) + len(new)
 
 
 def recorded_fingerprint(document: Document, signer: Signer) -> str | None:
