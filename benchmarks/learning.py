@@ -142,7 +142,8 @@ def speed(corpus: Path, tier: str, model: Path | None, copies: int) -> str:
         began, before = time.perf_counter(), sum(psutil.Process().cpu_times()[2:4])
         output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
         wall, cpu = time.perf_counter() - began, sum(psutil.Process().cpu_times()[2:4]) - before
-    return f"Training on {output.splitlines()[0].split(' from ')[-1]} It took {cpu:.0f} s of CPU, {wall:.0f} s in all."
+    extent = output.splitlines()[0].split(" from ")[-1]
+    return f"Training on {extent} It took {cpu:.0f} s of CPU, {wall:.0f} s in all."
 
 
 def load(corpus: Path, tier: str, path: Path | None) -> tuple[Bench, Bench]:

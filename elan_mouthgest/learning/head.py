@@ -21,9 +21,9 @@ PENALTIES = (np.inf, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01)
 _FOLDS = 4
 _DIRECTIONS = 96
 _WHITENING = 0.25
-_HALF_TRUST = 3
+_HALF_TRUST = 2
 """A known class with this many examples may change half as freely as a common one."""
-_BIAS_SCALE = 0.5
+_BIAS_SCALE = 0.3
 _MAX_STEPS = 60
 
 
@@ -55,7 +55,7 @@ def adapt(
     start: Start, features: NDArray, targets: Rows, signers: Sequence[str] | NDArray
 ) -> tuple[Head, float]:
     """The adapted classifier, and the penalty that did best on both familiar and unfamiliar signers."""
-    centre, projection = _directions(features)
+    centre, projection = features.mean(axis=0), _projection(start.head, features)
     reduced = np.c_[(features - centre) @ projection, np.full(len(features), _BIAS_SCALE)].astype(np.float32)
     errors = np.zeros(len(PENALTIES))
     for folds in (mixed_folds(targets, _FOLDS), folds_by_signer(signers, _FOLDS)):
@@ -79,14 +79,19 @@ def adapt(
     return Head(first.weights + weights, first.bias + bias), PENALTIES[best]
 
 
-def _directions(features: NDArray) -> tuple[NDArray, NDArray]:
+def _projection(head: Head, features: NDArray) -> NDArray:
+    """A correction uses, with equal weight, what varies in the examples and what the old classifier reads."""
+    contrasts = (head.weights - head.weights.mean(axis=0)).T
+    return np.c_[_directions(features), contrasts @ _directions(features @ contrasts)] / np.sqrt(2)
+
+
+def _directions(features: NDArray) -> NDArray:
     """The examples' main directions, scaled so that a penalty means the same for any network."""
-    centre = features.mean(axis=0)
     variances, axes = np.linalg.eigh(np.cov(features, rowvar=False, bias=True))
     count = min(_DIRECTIONS, len(features))
     variances, axes = variances[-count:].clip(min=0), axes[:, -count:]
     scales = (variances + 0.1 * variances.mean() + 1e-12) ** -_WHITENING
-    return centre, axes * scales / np.sqrt((variances * scales**2).sum() + 1e-12)
+    return axes * scales / np.sqrt((variances * scales**2).sum() + 1e-12)
 
 
 def _first_guess(start: Start, features: NDArray, targets: Rows) -> Head:

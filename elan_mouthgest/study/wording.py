@@ -19,7 +19,8 @@ def with_interval(estimate: Estimate, as_percent: bool = True) -> str:
     if estimate.low is None or estimate.high is None:
         return value
     if as_percent:
-        return f"{value} ({100 * estimate.low:.0f}-{100 * estimate.high:.0f})"
+        low, high = round(100 * estimate.low), round(100 * estimate.high)
+        return f"{value} ({low}{' to ' if low < 0 else '-'}{high})"
     return f"{value} ({estimate.low:.2f} to {estimate.high:.2f})"
 
 
