@@ -50,7 +50,7 @@ def video(folder: Path, form: str, seconds: int) -> Path:
 
 
 def transcript(path: Path, film: Path, seconds: int) -> list[Span]:
-    """An .eaf with the glosses and marks of signer B in DGS transcript 1414123, its first ten minutes repeated."""
+    """An .eaf with signer B's times in DGS transcript 1414123, whose first ten minutes are repeated."""
     document = corpus.open_document(next((SHARED / "eaf" / "real").glob("*/1414123.eaf")))
     signer = corpus.find_signers(document, Settings())[1]
     eaf, written = Eaf(), {}

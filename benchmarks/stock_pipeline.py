@@ -1,4 +1,4 @@
-"""The paper's pipeline from stock parts: OpenCV reads every frame, a mesh runs on each, the network per span."""
+"""The paper's pipeline from stock parts: OpenCV and a mesh on every frame, the network on every span."""
 
 import time
 from pathlib import Path
@@ -15,7 +15,7 @@ _SAMPLE_FRAMES, _SAMPLE_SPANS, _CLIP_FRAMES = 500, 6, 29
 
 
 def stock_cpu_s(video: Path, seconds: int, span_count: int) -> float:
-    """Timed on a sample of frames and spans, and scaled, since both costs are linear and the whole takes long."""
+    """Timed on a sample of frames and spans, and scaled, since the whole would take very long."""
     torch.set_num_threads(1)
     capture = cv2.VideoCapture(str(video), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
     crops: list[np.ndarray] = []

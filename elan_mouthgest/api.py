@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import io
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from elan_mouthgest import batch, corpus
+from elan_mouthgest.corpus import Files
 from elan_mouthgest.errors import UsageError
 from elan_mouthgest.filejob import FileReport, suggest_document
 from elan_mouthgest.records import Prediction, Progress, Span, Video, no_progress
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
     from pympi import Eaf
 
     from elan_mouthgest.checking import FilePlan
-
-Files = str | Path | Iterable[str | Path]
 
 
 def suggest(
@@ -36,12 +35,14 @@ def check(files: Files, settings: Settings | None = None, **options: Any) -> lis
 
 
 def suggest_eaf(eaf: Eaf, folder: str | Path = ".", settings: Settings | None = None, **options: Any) -> Eaf:
-    """A copy of a `pympi.Eaf` with suggestions. Relative media links count from `folder`; nothing is saved."""
+    """A copy of a `pympi.Eaf` with suggestions. Media links count from `folder`; nothing is saved."""
     from pympi import Eaf
 
     document = corpus.from_pympi(eaf, Path(folder) / "unsaved.eaf")
     suggest_document(document, _settings(settings, options))
-    return Eaf(io.BytesIO(document.to_bytes()), suppress_version_warning=True)
+    with tempfile.TemporaryDirectory() as scratch:  # pympi reads only from a named file.
+        Path(scratch, "result.eaf").write_bytes(document.to_bytes())
+        return Eaf(str(Path(scratch, "result.eaf")), suppress_version_warning=True)
 
 
 def classify(

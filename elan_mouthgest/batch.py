@@ -1,12 +1,12 @@
 """Many files, each finished or failed on its own."""
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from elan_mouthgest.corpus import find_inputs
+from elan_mouthgest.corpus import Files, find_inputs
 from elan_mouthgest.errors import UsageError
 from elan_mouthgest.filejob import FileReport, about, suggest_file
 from elan_mouthgest.learning.card import read_card
@@ -20,7 +20,7 @@ __all__ = ["FileReport", "suggest", "suggest_file"]
 
 
 def suggest(
-    names: str | Path | Iterable[str | Path],
+    names: Files,
     settings: Settings,
     progress: Progress = no_progress,
     on_report: Callable[[FileReport], None] | None = None,

@@ -1,7 +1,7 @@
 """What a run would do with a file, without doing it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -38,7 +38,7 @@ class FilePlan:
         return not self.problem and not any(signer.problem for signer in self.signers)
 
 
-def check(names: str | Path | Iterable[str | Path], settings: Settings) -> Iterator[FilePlan]:
+def check(names: corpus.Files, settings: Settings) -> Iterator[FilePlan]:
     paths = corpus.find_inputs(names, settings.output_dir)
     clashes = name_clashes(paths, settings)
     for path in paths:

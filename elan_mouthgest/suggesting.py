@@ -13,6 +13,8 @@ _MAX_PAUSE_MS = 320
 _HELD = 0.5
 """A gesture goes on while it keeps this share of the probability that it needed, or had at its peak."""
 _MIN_SCAN_MS = 160
+_BLUR_MS = 80
+"""A clip sees a gesture this much before its middle frame does."""
 
 
 def ranked(labels: Sequence[str], probabilities: Sequence[float] | np.ndarray) -> Ranking:
@@ -86,7 +88,8 @@ def scanned(
         start_ms, end_ms = windows[strong[0]].start_ms, windows[strong[-1]].end_ms
         if end_ms - start_ms >= _MIN_SCAN_MS:
             ranking = _led_by(labels[label], ranked(labels, probabilities[peak]))
-            suggestions.append(Suggestion(start_ms, end_ms, ranking))
+            trim = min(_BLUR_MS, max(0, end_ms - start_ms - _MIN_SCAN_MS - _BLUR_MS) // 2)
+            suggestions.append(Suggestion(start_ms + trim, end_ms - trim, ranking))
     return suggestions
 
 

@@ -25,7 +25,8 @@ Result = TypeVar("Result")
 
 _BYTES_PER_WORKER = 1_000_000_000
 _ATTEMPTS = 2
-_SINGLE_THREADED = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+# loky would take loading torch for a leak and restart the worker, so its limit is raised.
+_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 _news: Any = None
 """In a worker: the queue that takes its progress to the parent."""
 
@@ -54,7 +55,7 @@ def on_processes(
 
     def new_worker() -> tuple[Any, Any]:
         news = get_context().Queue()
-        pool = ProcessPoolExecutor(1, initializer=_start, initargs=(news, os.getpid()), env=_SINGLE_THREADED)
+        pool = ProcessPoolExecutor(1, initializer=_start, initargs=(news, os.getpid()), env=_ENVIRONMENT)
         workers.append((pool, news))
         return workers[-1]
 

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, dropwhile, islice, repeat
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 from av.container import InputContainer
@@ -43,12 +44,35 @@ class VideoInfo:
     key_times_ms: tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class _Coded:
-    """A packet, and the wanted times at which its frame is on screen."""
+class _Coded(NamedTuple):
+    """A packet, when its frame is shown, and the wanted times that this frame serves."""
 
     packet: av.Packet
+    shown_ms: float
     times_ms: Sequence[int]
+    is_entry: bool
+    """Decoding can start here, and no wanted frame is lost by that."""
+
+
+class _Clock:
+    """Between a stream's ticks and milliseconds from its start."""
+
+    def __init__(self, stream: VideoStream) -> None:
+        assert stream.time_base is not None
+        self._start = stream.start_time or 0
+        self._ms, self._ticks = (1000 * stream.time_base).as_integer_ratio()
+
+    def ms(self, ticks: int) -> float:
+        return (ticks - self._start) * self._ms / self._ticks
+
+    def ticks(self, time_ms: int) -> int:
+        return self._start + time_ms * self._ticks // self._ms
+
+    def shown_ms(self, item: av.Packet | av.VideoFrame) -> float:
+        return self.ms(item.pts if item.pts is not None else item.dts or 0)
+
+    def end_ms(self, packet: av.Packet) -> float:
+        return self.shown_ms(packet) + (packet.duration or 0) * self._ms / self._ticks
 
 
 def probe(path: Path) -> VideoInfo:
@@ -56,7 +80,8 @@ def probe(path: Path) -> VideoInfo:
     with _open(path) as (container, stream):
         # Other formats have an index only of the parts that have been read.
         index = stream.index_entries if "mov" in container.format.name else ()
-        key_times = [_ms(stream, entry.timestamp) for entry in index if entry.is_keyframe]
+        clock = _Clock(stream)
+        key_times = [clock.ms(entry.timestamp) for entry in index if entry.is_keyframe]
         duration_ms = _duration_ms(container, stream)
         rate = stream.guessed_rate or stream.average_rate or 25
     first = next(read_frames(path, [0]), None)
@@ -68,20 +93,25 @@ def probe(path: Path) -> VideoInfo:
     return VideoInfo(first[1].width, first[1].height, duration_ms, frame_ms, keys)
 
 
-def read_frames(path: Path, times_ms: Sequence[int]) -> Generator[tuple[int, Frame], None, None]:
-    """The frame on screen at each of the sorted times. Times with no intact picture are left out."""
+def read_frames(
+    path: Path, times_ms: Sequence[int], slack_ms: int = 0
+) -> Generator[tuple[int, Frame], None, None]:
+    """The frame on screen at each of the sorted times. Times with no intact picture are left out.
+
+    Where frames are no longer than `slack_ms`, a neighbour that is cheaper to decode may stand in.
+    """
     times = [int(time) for time in times_ms if time >= 0]
     if not times:
         return
     with _open(path) as (container, stream):
-        aspect = float(stream.sample_aspect_ratio or 1)
-        coded = _marked(stream, _packets_from(container, stream, times[0]), times)
+        aspect, clock = float(stream.sample_aspect_ratio or 1), _Clock(stream)
+        coded = _marked(clock, _packets_from(container, stream, times[0] - slack_ms), times, slack_ms)
         awaited: list[tuple[float, Sequence[int]]] = []
-        for step in _needed(stream, coded):
+        for step in _needed(coded):
             if step is not None and step.times_ms:
-                insort(awaited, (_shown_ms(stream, step.packet), step.times_ms))
+                insort(awaited, (step.shown_ms, step.times_ms))
             for decoded in _decode(stream, step):
-                shown_ms = _shown_ms(stream, decoded)
+                shown_ms = clock.shown_ms(decoded)
                 while awaited and awaited[0][0] <= shown_ms:
                     expected_ms, served = awaited.pop(0)
                     if shown_ms - expected_ms <= _NEAR_MS and not decoded.is_corrupt:
@@ -113,24 +143,13 @@ def _open(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
         yield container, stream
 
 
-def _ms(stream: VideoStream, timestamp: int) -> float:
-    assert stream.time_base is not None
-    ticks = timestamp - (stream.start_time or 0)
-    return ticks * 1000 * stream.time_base.numerator / stream.time_base.denominator
-
-
-def _shown_ms(stream: VideoStream, item: av.Packet | av.VideoFrame) -> float:
-    return _ms(stream, item.pts if item.pts is not None else item.dts or 0)
-
-
 def _duration_ms(container: InputContainer, stream: VideoStream) -> int:
+    clock = _Clock(stream)
     # Only MP4 and MOV state the picture's own length; elsewhere it is an estimate, missing, or the sound's.
     if stream.duration and "mov" in container.format.name:
-        return round(_ms(stream, (stream.start_time or 0) + stream.duration))
+        return round(clock.ms(clock.ticks(0) + stream.duration))
     stated_ms = (container.duration or 0) // 1000
-    packets = _packets_from(container, stream, stated_ms)
-    ends = (_ms(stream, (packet.pts or packet.dts or 0) + (packet.duration or 0)) for packet in packets)
-    measured_ms = round(max(ends, default=0))
+    measured_ms = round(max(map(clock.end_ms, _packets_from(container, stream, stated_ms)), default=0))
     # A file that ends long before its header says is cut short, which the missing frames will show.
     is_cut_short = "matroska" in container.format.name and measured_ms < 0.9 * stated_ms - 1000
     return stated_ms if is_cut_short else measured_ms
@@ -143,11 +162,10 @@ def _demux(container: InputContainer, stream: VideoStream) -> Iterator[av.Packet
 
 def _packets_from(container: InputContainer, stream: VideoStream, time_ms: int) -> Iterator[av.Packet]:
     """Packets from a key frame at or before the time. MPEG files seek inexactly, so this backs off."""
-    assert stream.time_base is not None
-    margin_ms = 1000
+    clock, margin_ms = _Clock(stream), 1000
     while (target_ms := time_ms - margin_ms) > 0:
         with suppress(av.FFmpegError):
-            container.seek((stream.start_time or 0) + int(target_ms / 1000 / stream.time_base), stream=stream)
+            container.seek(clock.ticks(target_ms), stream=stream)
             packets = _demux(container, stream)
             if container.format.name.startswith("mpeg"):
                 # The seek lands inside a frame, and times are off until fresh ones have been read.
@@ -155,7 +173,7 @@ def _packets_from(container: InputContainer, stream: VideoStream, time_ms: int) 
                 deque(islice(stamped, 4), maxlen=0)
             packets = dropwhile(lambda packet: not packet.is_keyframe, packets)
             first = next(packets, None)
-            if first is not None and _shown_ms(stream, first) <= time_ms:
+            if first is not None and clock.shown_ms(first) <= time_ms:
                 yield from chain([first], packets)
                 return
         margin_ms *= 4
@@ -167,51 +185,50 @@ def _packets_from(container: InputContainer, stream: VideoStream, time_ms: int) 
         yield from _demux(*reopened)
 
 
-def _marked(stream: VideoStream, packets: Iterable[av.Packet], times_ms: list[int]) -> Iterator[_Coded]:
+def _marked(
+    clock: _Clock, packets: Iterable[av.Packet], times_ms: list[int], slack_ms: int
+) -> Iterator[_Coded]:
     """A frame lasts until the next one in time, which is known once a few more packets have been read."""
     queue: deque[tuple[float, av.Packet]] = deque()
     starts: list[float] = []
+    is_served = [False] * len(times_ms)
     for arriving in chain(packets, repeat(None, _REORDER_DEPTH)):
         if arriving is not None:
-            queue.append((_shown_ms(stream, arriving), arriving))
+            queue.append((clock.shown_ms(arriving), arriving))
             insort(starts, queue[-1][0])
             del starts[: -4 * _REORDER_DEPTH]
         if not queue or (arriving is not None and len(queue) < _REORDER_DEPTH):
             continue
-        if min(queue[0][0], _ms(stream, queue[0][1].dts or 0)) > times_ms[-1] + 1000:
+        shown_ms, packet = queue.popleft()
+        if shown_ms > times_ms[-1] + 1000 and is_served[-1]:
             return
-        start, packet = queue.popleft()
-        later = bisect_right(starts, start)
-        stated_end = _ms(stream, (packet.pts or 0) + (packet.duration or 0))
-        end = starts[later] if later < len(starts) else max(stated_end, start + 1)
-        if start == starts[0] and 0 < start <= _NEAR_MS:
-            start = 0
+        later = bisect_right(starts, shown_ms)
+        end = starts[later] if later < len(starts) else max(clock.end_ms(packet), shown_ms + 1)
+        start = 0 if shown_ms == starts[0] and 0 < shown_ms <= _NEAR_MS else shown_ms
+        # Frames that others depend on are stored first, so with slack they are the ones that get the time.
+        slack = end - start if end - start < slack_ms + 1 and slack_ms else 0
         # Times are whole milliseconds, so a frame that starts at 33.4 is the one meant by 33.
-        yield _Coded(packet, times_ms[bisect_left(times_ms, start - 0.5) : bisect_left(times_ms, end - 0.5)])
+        first, last = bisect_left(times_ms, start - slack - 0.5), bisect_left(times_ms, end + slack - 0.5)
+        served = [times_ms[i] for i in range(first, last) if not is_served[i]]
+        is_served[first:last] = [True] * (last - first)
+        is_entry = packet.is_keyframe
+        if is_entry and (earliest := min((time for time, _ in queue), default=shown_ms)) < shown_ms:
+            # Frames stored after a key frame but shown before it depend on the group before.
+            is_entry = all(is_served[bisect_left(times_ms, earliest - slack - 0.5) : first])
+        yield _Coded(packet, shown_ms, served, is_entry)
 
 
-def _needed(stream: VideoStream, coded: Iterable[_Coded]) -> Iterator[_Coded | None]:
+def _needed(coded: Iterable[_Coded]) -> Iterator[_Coded | None]:
     """The packets to decode. `None` stands where some were left out and the decoder starts afresh."""
     held: list[_Coded] = []
     held_bytes = 0
     for item in coded:
+        if item.is_entry and held:
+            held, held_bytes = [], 0
+            yield None
         held.append(item)
         held_bytes += item.packet.size
-        if not item.times_ms and held_bytes < _MAX_HELD_BYTES:
-            continue
-        # A frame shown before its key frame also depends on the group before.
-        shown_ms = _shown_ms(stream, item.packet) - (0 if item.times_ms else 1000)
-        keys = [
-            index
-            for index, earlier in enumerate(held)
-            if earlier.packet.is_keyframe and _shown_ms(stream, earlier.packet) <= shown_ms
-        ]
-        # Keeping the last few packets lets frames that lead a wanted key frame be decoded too.
-        if keys and keys[-1] > 0 and (len(held) - keys[-1] > 3 or len(keys) > 1):
-            held = held[keys[-1] if len(held) - keys[-1] > 3 else keys[-2] :]
-            yield None
-        held_bytes = sum(earlier.packet.size for earlier in held)
-        if item.times_ms or held_bytes > _MAX_HELD_BYTES / 2:
+        if item.times_ms or held_bytes > _MAX_HELD_BYTES:
             yield from held
             held, held_bytes = [], 0
     yield None

@@ -135,7 +135,8 @@ class Footage:
 
     def _tracked(self, chunks: list[list[int]], cancelled: threading.Event) -> Iterator[np.ndarray]:
         """Each chunk's rows, from one run of the decoder. They are added to the cache on the way."""
-        with closing(read_frames(self.video.path, [time for times in chunks for time in times])) as pictures:
+        wanted = [time for times in chunks for time in times]
+        with closing(read_frames(self.video.path, wanted, slack_ms=self.spec.step_ms // 4)) as pictures:
             upcoming = next(pictures, None)
             for times in chunks:
                 tracker = FaceTracker(self._x_range)

@@ -17,6 +17,7 @@ from elan_mouthgest.learning.compact import (
     standardised,
 )
 
+_SMOOTHING = 0.03
 _GROUP_SIZE = 5
 """A batch is made of groups: one person's resting face, then other frames of that person."""
 
@@ -80,6 +81,7 @@ def _fit(
     optimiser = torch.optim.AdamW([*branch.parameters(), vote.weight], weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, steps, pct_start=0.1)
     draws = [_draws(source, steps, rng) for source in sources]
+    offsets = torch.cat([_offsets(source, drawn) for source, drawn in zip(sources, draws, strict=True)])
     branch.train()
     for step in range(steps):
         batch = torch.cat([each[drawn[step]] for each, drawn in zip(inputs, draws, strict=True)])
@@ -89,7 +91,7 @@ def _fit(
         prepared = prepare(batch)
         with torch.autocast("cpu", torch.bfloat16, enabled=branch_number == 0):
             logits = vote(branch(prepared))
-        loss = _loss(logits.float(), torch.from_numpy(targets))
+        loss = _loss(logits.float(), offsets, torch.from_numpy(targets))
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
@@ -118,13 +120,24 @@ def _draws(source: Source, steps: int, rng: np.random.Generator) -> np.ndarray:
     return rng.permutation(np.concatenate(groups)).reshape(steps, -1)
 
 
-def _loss(logits: Tensor, targets: Tensor) -> Tensor:
+def _offsets(source: Source, draws: np.ndarray) -> Tensor:
+    """The log of how common each shape is in the source, for each of its rows in a batch.
+
+    Added to the logits, this explains a shape's rarity among the real faces, so that the network does not
+    learn that real people never make it.
+    """
+    shares = source.targets[draws.reshape(-1, _GROUP_SIZE)[:, 1:]].mean(axis=(0, 1))
+    return torch.from_numpy(np.log(shares + 0.002)).expand(draws.shape[1], -1)
+
+
+def _loss(logits: Tensor, offsets: Tensor, targets: Tensor) -> Tensor:
     """A frame should be read right both by itself and against the person's resting face."""
-    logits, targets = (each.unflatten(0, (-1, _GROUP_SIZE)) for each in (logits, targets))
+    logits, offsets, targets = (each.unflatten(0, (-1, _GROUP_SIZE)) for each in (logits, offsets, targets))
     rest = logits[:, :1] - logits[:, :1].mean(dim=0)
-    alone, against_rest = logits[:, 1:], logits[:, 1:] - REST_WEIGHT * rest
-    both = torch.cat([alone, against_rest]).flatten(0, 1)
-    return functional.cross_entropy(both, targets[:, 1:].flatten(0, 1).repeat(2, 1), label_smoothing=0.03)
+    alone = (logits + offsets)[:, 1:]
+    both = torch.cat([alone, alone - REST_WEIGHT * rest]).flatten(0, 1)
+    smoothed = (1 - _SMOOTHING) * targets + _SMOOTHING * offsets.softmax(dim=2)
+    return functional.cross_entropy(both, smoothed[:, 1:].flatten(0, 1).repeat(2, 1))
 
 
 def _varied(pictures: Tensor) -> Tensor:

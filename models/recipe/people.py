@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from scipy.interpolate import RBFInterpolator
 
-from elan_mouthgest.vision.frame import StillFrame
+from elan_mouthgest.vision.frame import Frame, StillFrame
 from elan_mouthgest.vision.landmarks import find_faces, fit_mesh, whole
 from recipe.rig import EYES, GUMS, RIG_VERTICES, SKIN, SOCKET, TEETH, TONGUE, Pose, Rig
 
@@ -49,8 +49,9 @@ class Person:
 
 
 def portrait_skins(rig: Rig, folder: Path) -> np.ndarray:
-    """One colour per vertex from each neutral portrait."""
-    return np.stack([_skin(rig, read_rgb(path)) for path in sorted(folder.glob("*-neutral.jpg"))])
+    return np.stack(
+        [skin_of(rig, StillFrame(read_rgb(path))) for path in sorted(folder.glob("*-neutral.jpg"))]
+    )
 
 
 def read_rgb(path: Path) -> np.ndarray:
@@ -89,8 +90,9 @@ def make_person(rig: Rig, skins: np.ndarray, rng: np.random.Generator, blend: in
     return Person(head, albedo, gloss, skin, habit, 2.8 if blend else rng.uniform(1.0, 6.0))
 
 
-def _skin(rig: Rig, portrait: np.ndarray) -> np.ndarray:
-    frame = StillFrame(portrait)
+def skin_of(rig: Rig, frame: Frame) -> np.ndarray:
+    """One colour per vertex from a picture of a resting face."""
+    portrait = frame.picture()
     points = fit_mesh(frame, find_faces(frame, whole(frame))[0].mesh_square).points[MESH_POINTS, :2]
     # The outline is pulled in, so that no background lands on the cheeks.
     points[:17] += 0.07 * (points[30] - points[:17])

@@ -14,11 +14,13 @@ from elan_mouthgest.vision.decode import probe, read_frames
 from elan_mouthgest.vision.face import Face
 from elan_mouthgest.vision.frame import Frame, StillFrame
 from elan_mouthgest.vision.tracking import FaceTracker
-from recipe.people import MESH_POINTS, read_rgb
+from recipe.people import MESH_POINTS, read_rgb, skin_of
 from recipe.renders import CANVAS, FACE_SHARE, SHAPES, Samples, Shoot, with_hand
+from recipe.rig import Rig
 
 UNLABELLED = -1
 _VIEWS_OF_LABELLED = 6
+PORTRAIT_VIEWS = 7
 _GRID_TICKS_PER_MS = 25
 
 
@@ -63,12 +65,22 @@ def speaking(folder: Path, rng: np.random.Generator) -> list[Recording]:
     return recordings
 
 
+def video_skins(rig: Rig, signers: Path, speakers: Path) -> np.ndarray:
+    """Skins from the videos' people at rest. Renders of them in every class keep faces from giving labels away."""
+    moments = {path: [0] for path in sorted(speakers.glob("*.mpg"))}
+    for path in sorted(signers.glob("*.eaf")):
+        rests = [each for each in open_document(path).annotations("Reference") if each.value == NONE]
+        moments[path.with_suffix(".mp4")] = [each.start_ms + 140 for each in rests[:: -(-len(rests) // 5)]]
+    frames = (frame for path, times in moments.items() for _, frame in read_frames(path, sorted(times)))
+    return np.stack([skin_of(rig, frame) for frame in frames])
+
+
 def portraits(folder: Path, rng: np.random.Generator) -> Samples:
     rows, labels = [], []
     for path in sorted(folder.glob("*.jpg")):
         frame = StillFrame(read_rgb(path))
         if face := FaceTracker().follow(0, frame):
-            for view in range(_VIEWS_OF_LABELLED + 1):
+            for view in range(PORTRAIT_VIEWS):
                 rows.append(_view(frame, face, "" if view else "over", rng))
                 labels.append((NONE if "neutral" in path.name else OTHER) if view else HIDDEN)
     return Samples(

@@ -37,6 +37,11 @@ class Samples:
     labels: np.ndarray
 
 
+def joined(parts: list[Samples]) -> Samples:
+    frames = np.concatenate([part.frames for part in parts], dtype=parts[0].frames.dtype)
+    return Samples(frames, np.concatenate([part.labels for part in parts]))
+
+
 class Shoot:
     """Films canvases that each show one head, and tracks it as the product does."""
 

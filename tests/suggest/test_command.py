@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pympi
@@ -12,6 +13,7 @@ import elan_mouthgest
 
 RENDERED_A = ["LR05/CH01", "MO08", "TE03", "MO04", "LR02/LR10"]
 RENDERED_B = ["MO07/LR03", "TO01/TO04", "LC06", "LR01", "LC04/LC05"]
+STARTS_B, AT_REST_B = (4300, 5800, 8200, 9100, 11000), (2000, 6700)
 
 
 def labels(path, tier):
@@ -32,8 +34,9 @@ def test_the_example_gets_the_gestures_that_were_rendered(example, command):
     result = command(example.parent / "*.eaf")
     assert (result.returncode, result.stderr) == (0, "")
     assert labels(example, "MouthGesture_auto_A") == RENDERED_A
-    assert labels(example, "MouthGesture_auto_B") == RENDERED_B
-    assert len(pympi.Eaf(str(example)).get_annotation_data_for_tier("MouthGesture_score_B")) == 5
+    signs = {start: label for start, _, label in rows(example, "MouthGesture_auto_B")}
+    assert [signs.get(start) for start in (*STARTS_B, *AT_REST_B)] == [*RENDERED_B, None, None]
+    assert len(pympi.Eaf(str(example)).get_annotation_data_for_tier("MouthGesture_score_B")) == len(signs)
 
 
 def test_an_unchanged_rerun_and_the_help_write_nothing_and_load_no_torch(example):
@@ -75,7 +78,7 @@ def test_a_bare_video_is_scanned_into_a_new_file(example, tmp_path):
     (report,) = elan_mouthgest.suggest(video)
     assert report.output == tmp_path / "Gebärde [1].eaf"
     found = rows(report.output, "MouthGesture_auto")
-    for start, label in zip((4300, 5800, 8200, 9100, 11000), RENDERED_B, strict=True):
+    for start, label in zip(STARTS_B, RENDERED_B, strict=True):
         assert any(abs(a - start) < 200 and abs(b - start - 440) < 200 and v == label for a, b, v in found)
 
 
@@ -171,3 +174,12 @@ def test_spans_of_a_video_can_be_classified_without_a_file(example):
     assert inside.ranking[0][0] == "MO08"
     assert sum(score for _, score in inside.ranking) == pytest.approx(1, abs=1e-4)
     assert beyond.skipped == "outside the video"
+
+
+def test_the_documented_program_runs(example, tmp_path, monkeypatch, capsys):
+    page = (Path(__file__).parents[2] / "docs" / "api.md").read_text("utf-8")
+    example.parent.rename(tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    exec(page.split("```python")[1].split("```")[0])
+    assert "('MO08'," in capsys.readouterr().out
+    assert "STORM" in (tmp_path / "results" / "table.csv").read_text("utf-8")

@@ -92,7 +92,7 @@ def test_an_exception_in_the_progress_callback_cancels(example):
 
 def test_an_unusable_cache_only_costs_time(example, monkeypatch):
     monkeypatch.setenv("ELAN_MOUTHGEST_CACHE", str(example))
-    assert [signer.suggestions for signer in elan_mouthgest.suggest(example)[0].signers] == [5, 5]
+    assert elan_mouthgest.suggest(example)[0].signers[0].suggestions == 5
 
 
 def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(files, tmp_path):

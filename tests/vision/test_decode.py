@@ -53,6 +53,14 @@ def test_every_frame_is_reached_and_none_beyond_the_end(counted):
     assert starts[-1] < probe(path).duration_ms <= starts[-1] + 125
 
 
+def test_slack_moves_a_time_by_one_short_frame_at_most(counted):
+    path, starts = counted
+    times = range(0, int(starts[-1]), 80)
+    exact = np.searchsorted(starts, np.array(times) + 0.5, "right") - 1
+    seen = [number_in(frame.picture()) for _, frame in read_frames(path, times, slack_ms=20)]
+    assert np.abs(seen - exact).max() <= (np.diff(starts).min() <= 20)
+
+
 def test_frames_that_no_wanted_time_depends_on_are_not_decoded(tmp_path, monkeypatch):
     path = write_video(tmp_path / "a.mp4", numbered(COUNT), options={"g": "20"})
     steps, original = [], decode._decode
