@@ -23,7 +23,7 @@ def suggest(
     names: Files,
     settings: Settings,
     progress: Progress = no_progress,
-    on_report: Callable[[FileReport], None] | None = None,
+    on_report: Callable[[FileReport], None] = lambda report: None,
 ) -> list[FileReport]:
     """Suggest for files, folders and patterns. The reports come back in the order of the files."""
     paths = find_inputs(names, settings.output_dir)
@@ -31,6 +31,8 @@ def suggest(
     if not settings.scheduler:
         ensure_face_models()
     reports = name_clashes(paths, settings)
+    for report in reports.values():
+        on_report(report)
     todo = [path for path in paths if path not in reports]
     weights = [_weight(path) for path in todo]
     shares, total, done = [0.0] * len(todo), sum(weights), 0.0
@@ -47,8 +49,7 @@ def suggest(
             crash = "the worker stopped twice on this file. Its video may be damaged, or memory ran out."
             reports[path] = result or FileReport(path, error=about(path, crash))
             advance(index, 1)
-            if on_report:
-                on_report(reports[path])
+            on_report(reports[path])
     return [reports[path] for path in paths]
 
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -42,7 +44,10 @@ def choose_video(document: Document, signer: Signer, signers: Sequence[Signer], 
     usable, problems = [], []
     for view in find_views(document, signer, signers, settings):
         try:
-            usable.append((require_one_face(view).face_size, view))
+            seen = require_one_face(view)
+            if view.face and seen.people == 1 and _is_shared(view, document, signer, signers, settings):
+                raise MouthGestError(f"{view.path} is to serve two signers, but shows only one clear face.")
+            usable.append((seen.face_size, view))
         except MouthGestError as problem:
             problems.append(problem)
     if usable:
@@ -79,13 +84,11 @@ def suggest_spans(
         windows = _windows(video, model)
         rows = _probabilities(Footage(video, card.clip), windows, model, progress, threads)
         return suggesting.scanned(windows, rows, card.labels, threshold), []
-    predictions = predict(video, spans, model, progress, threads)
+    pauses = suggesting.pauses(spans)
+    everything = predict(video, [*spans, *pauses.values()], model, progress, threads)
+    predictions, between = everything[: len(spans)], dict(zip(pauses, everything[len(spans) :], strict=True))
     each = [suggesting.suggestion_for(prediction, threshold, card.mark_odds) for prediction in predictions]
-    marks = [one for one, span in zip(each, spans, strict=True) if one and span.kind == "mouth"]
-    signs = [one if span.kind != "mouth" else None for one, span in zip(each, spans, strict=True)]
-    pauses = suggesting.pauses(signs)
-    between = dict(zip(pauses, predict(video, list(pauses.values()), model), strict=True))
-    return sorted(marks + suggesting.joined(signs, between, threshold)), predictions
+    return suggesting.joined(each, between, threshold), predictions
 
 
 def curves(video: Video, model: Model, progress: Progress = no_progress) -> Curves:
@@ -101,6 +104,16 @@ def curves(video: Video, model: Model, progress: Progress = no_progress) -> Curv
         parts.append(part[:, (middle["state"] == FACE_SEEN) & (times >= 0)])
     times, *values = np.concatenate(parts, axis=1)
     return Curves(times.astype(int), *values)
+
+
+def _is_shared(
+    view: Video, document: Document, signer: Signer, signers: Sequence[Signer], settings: Settings
+) -> bool:
+    paths: set[Path] = set()
+    for other in set(signers) - {signer}:
+        with suppress(MouthGestError):  # That signer's own turn reports it.
+            paths |= {each.path.resolve() for each in find_views(document, other, signers, settings)}
+    return view.path.resolve() in paths
 
 
 def _windows(video: Video, model: Model) -> list[Span]:

@@ -44,30 +44,28 @@ def suggestion_for(prediction: Prediction, threshold: float, mark_odds: float) -
     return Suggestion(span.start_ms, span.end_ms, _led_by(best[0], ranking))
 
 
-def pauses(signs: Sequence[Suggestion | None]) -> dict[int, Span]:
-    """By the index of each sign whose neighbour before it shows the same gesture, the time between them."""
+def pauses(spans: Sequence[Span]) -> dict[int, Span]:
+    """By the index of each sign that closely follows another, the time between the two."""
     return {
         index: Span(min(before.end_ms, after.start_ms), after.start_ms)
-        for index, (before, after) in enumerate(pairwise(signs), 1)
-        if before
-        and after
-        and before.label == after.label
-        and after.start_ms - before.end_ms <= _MAX_PAUSE_MS
+        for index, (before, after) in enumerate(pairwise(spans), 1)
+        if before.kind == after.kind == "hand" and after.start_ms - before.end_ms <= _MAX_PAUSE_MS
     }
 
 
 def joined(
-    signs: Sequence[Suggestion | None], between: dict[int, Prediction], threshold: float
+    each: Sequence[Suggestion | None], between: dict[int, Prediction], threshold: float
 ) -> list[Suggestion]:
-    """One suggestion for each run of signs in whose `pauses` the gesture is held."""
+    """The spans' suggestions, as one where signs show a gesture that is held in the `pauses` between them."""
     runs: list[list[Suggestion]] = []
-    for index, sign in enumerate(signs):
-        if sign is None:
+    for index, (before, one) in enumerate(pairwise([None, *each])):
+        if one is None:
             continue
-        if index in between and dict(between[index].ranking).get(sign.label, -1) >= _HELD * threshold:
-            runs[-1].append(sign)
+        in_pause = dict(between[index].ranking) if index in between else {}
+        if before and before.label == one.label and in_pause.get(one.label, -1) >= _HELD * threshold:
+            runs[-1].append(one)
         else:
-            runs.append([sign])
+            runs.append([one])
     return [_merged(run) for run in runs]
 
 

@@ -30,12 +30,16 @@ def command(files: tuple[str, ...], **given: Any) -> None:
     from elan_mouthgest import batch
 
     settings = options.settings_from(given)
-    with options.progress_bar("Suggesting") as progress:
-        reports = batch.suggest(files, settings, progress)
-    _print_table(reports)
-    failed = [report for report in reports if report.error]
-    for report in failed:
-        click.echo(f"Error: {report.error}", err=True)
+    reports: list[FileReport] = []
+    try:
+        with options.progress_bar("Suggesting") as progress:
+            reports = batch.suggest(files, settings, progress, reports.append)
+    finally:  # An interrupted run also shows what it has done.
+        failed = [report for report in reports if report.error]
+        if reports:
+            _print_table(reports)
+        for report in failed:
+            click.echo(f"Error: {report.error}", err=True)
     done = len(reports) - len(failed)
     click.echo(
         f"{done} of {len(reports)} files done." if len(reports) > 1 else "Done." if done else "Failed."

@@ -98,13 +98,16 @@ def read_frames(
 ) -> Generator[tuple[int, Frame], None, None]:
     """The frame on screen at each of the sorted times. Times with no intact picture are left out.
 
-    Where frames are no longer than `slack_ms`, a neighbour that is cheaper to decode may stand in.
+    Where frames are no longer than `slack_ms`, a neighbour that is cheaper to decode may stand in. Any
+    slack also spares large pictures some smoothing of block edges, which a shrunken face does not show.
     """
     times = [int(time) for time in times_ms if time >= 0]
     if not times:
         return
     with _open(path) as (container, stream):
         aspect, clock = float(stream.sample_aspect_ratio or 1), _Clock(stream)
+        if slack_ms and min(stream.width, stream.height) >= 720:
+            stream.codec_context.options = {"skip_loop_filter": "bidir"}
         coded = _marked(clock, _packets_from(container, stream, times[0] - slack_ms), times, slack_ms)
         awaited: list[tuple[float, Sequence[int]]] = []
         for step in _needed(coded):

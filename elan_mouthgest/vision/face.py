@@ -37,7 +37,8 @@ class Face:
     @cached_property
     def mesh_square(self) -> Square:
         """Where the mesh should look in the next frame."""
-        low, high = self.points.min(axis=0).tolist(), self.points.max(axis=0).tolist()
+        axes = self.points.T.copy()  # Several times faster to search than the columns.
+        low, high = axes.min(axis=1).tolist(), axes.max(axis=1).tolist()
         side = 1.5 * max(high[0] - low[0], high[1] - low[1], 1.0)
         angle = direction(self.points[33], self.points[263])
         return Square((low[0] + high[0]) / 2, (low[1] + high[1]) / 2, side, angle)

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from functools import lru_cache
 
 import av
 import cv2
@@ -20,16 +21,7 @@ class Frame(ABC):
 
     def __init__(self, stored_size: tuple[int, int], pixel_aspect: float = 1, rotation: int = 0) -> None:
         self._stored_size = stored_size
-        width, height = stored_size[0] * pixel_aspect, stored_size[1]
-        turns = round(rotation / 90) % 4
-        unturn = (
-            [[1, 0, 0], [0, 1, 0]],
-            [[0, -1, width], [1, 0, 0]],
-            [[-1, 0, width], [0, -1, height]],
-            [[0, 1, 0], [-1, 0, height]],
-        )[turns]
-        self._to_stored = np.diag([1 / pixel_aspect, 1, 1]) @ np.array([*unturn, [0, 0, 1]])
-        self.width, self.height = (height, round(width)) if turns % 2 else (round(width), height)
+        self.width, self.height, self._to_stored = _as_shown(stored_size, pixel_aspect, rotation)
 
     def cut(self, square: Square, size: int) -> np.ndarray:
         """The square as RGB, `size` pixels wide; black where it leaves the picture."""
@@ -91,6 +83,23 @@ class VideoFrame(Frame):
         rgb = cv2.cvtColor(packed.reshape(-1, right - left), cv2.COLOR_YUV2RGB_I420)
         # Blending the two fields turns combs into the motion blur that the models know.
         return cv2.GaussianBlur(rgb, (1, 3), 0) if self._interlaced else rgb
+
+
+@lru_cache(maxsize=16)
+def _as_shown(
+    stored_size: tuple[int, int], pixel_aspect: float, rotation: int
+) -> tuple[int, int, np.ndarray]:
+    """The shown width and height, and the map from shown to stored pixels."""
+    width, height = stored_size[0] * pixel_aspect, stored_size[1]
+    turns = round(rotation / 90) % 4
+    unturn = (
+        [[1, 0, 0], [0, 1, 0]],
+        [[0, -1, width], [1, 0, 0]],
+        [[-1, 0, width], [0, -1, height]],
+        [[0, 1, 0], [-1, 0, height]],
+    )[turns]
+    to_stored = np.diag([1 / pixel_aspect, 1, 1]) @ np.array([*unturn, [0, 0, 1]])
+    return (height, round(width), to_stored) if turns % 2 else (round(width), height, to_stored)
 
 
 def _even_range(low: float, high: float, limit: int) -> tuple[int, int]:

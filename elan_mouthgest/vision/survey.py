@@ -17,6 +17,7 @@ from elan_mouthgest.vision.landmarks import find_faces, tiles, whole
 
 _BYSTANDER = 0.5
 """A face less than this share of the largest one's size is in the background or on a poster."""
+_OFF_CENTRE = 0.12
 _SURE_SIZE = 1 / 7
 """The detector misses no face in the whole picture whose mesh square is this share of its longer side."""
 
@@ -56,6 +57,12 @@ def require_one_face(video: Video) -> Survey:
             f"{video.path} shows two people. Say which is the signer with --face left or --face right "
             "(for one of several signers, as in --face A=left).",
             [Video(video.path, video.offset_ms, side) for side in ("left", "right")],
+        )
+    off_centre = seen.divide_x / seen.info.width - 0.5
+    other_side = "right" if off_centre > 0 else "left"
+    if seen.people == 1 and abs(off_centre) > _OFF_CENTRE and video.face not in (None, other_side):
+        raise MouthGestError(
+            f"{video.path} shows only one clear face, on the {other_side}, but --face says {video.face}."
         )
     return seen
 

@@ -66,7 +66,7 @@ def speaking(folder: Path, rng: np.random.Generator) -> list[Recording]:
 
 
 def video_skins(rig: Rig, signers: Path, speakers: Path) -> np.ndarray:
-    """Skins from the videos' people at rest. Renders of them in every class keep faces from giving labels away."""
+    """Skins of the people in the videos. Rendered in every class, their faces give no label away."""
     moments = {path: [0] for path in sorted(speakers.glob("*.mpg"))}
     for path in sorted(signers.glob("*.eaf")):
         rests = [each for each in open_document(path).annotations("Reference") if each.value == NONE]

@@ -125,6 +125,19 @@ def test_the_view_with_the_largest_face_is_chosen(example):
     assert elan_mouthgest.check(path)[0].signers[0].video.path.name == "dialogue_A.mp4"
 
 
+def test_two_signers_in_one_video_each_get_their_own_face(example):
+    pairs = zip(*(read_video(example.with_name(f"dialogue_{tag}.mp4"), 5) for tag in "AB"), strict=True)
+    write_video(example.with_name("both.mp4"), [np.hstack(pair) for pair in pairs])
+    tiers = {"Mouth_A": [(3100, 3540, "[MG]")], "Mouth_B": [(4300, 4740, "[MG]")]}
+    path, faces = make_eaf(example.with_name("both.eaf"), tiers, ["both.mp4"]), {"A": "left", "B": "right"}
+    assert "--face A=left" in elan_mouthgest.suggest(path)[0].error
+    elan_mouthgest.suggest(path, face=faces)
+    assert [labels(path, f"MouthGesture_auto_{tag}") for tag in "AB"] == [["MO08"], ["MO07/LR03"]]
+    make_eaf(path, tiers, ["dialogue_A.mp4"])
+    videos = dict.fromkeys("AB", example.with_name("dialogue_A.mp4"))
+    assert "only one clear face" in elan_mouthgest.suggest(path, face=faces, video=videos)[0].error
+
+
 def test_check_shows_the_plan_and_writes_nothing(example, command):
     example.with_name("dialogue_B.mp4").unlink()
     before = contents(example.parent)

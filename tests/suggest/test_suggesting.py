@@ -34,7 +34,7 @@ def test_a_sign_gets_only_a_gesture_that_reaches_the_threshold():
 def test_a_gesture_held_between_neighbours_is_one_annotation(second_start, held, expected):
     spans = [Span(0, 200), Span(second_start, second_start + 200)]
     signs = [suggesting.suggestion_for(predicted(span, A=0.9), 0.5, 1) for span in spans]
-    between = {index: predicted(span, A=held) for index, span in suggesting.pauses(signs).items()}
+    between = {index: predicted(span, A=held) for index, span in suggesting.pauses(spans).items()}
     assert [(each.start_ms, each.end_ms) for each in suggesting.joined(signs, between, 0.5)] == expected
 
 

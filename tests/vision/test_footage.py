@@ -84,6 +84,12 @@ def test_of_two_faces_none_is_guessed(tmp_path, signer):
     assert difference(right, alone) < 6 < difference(left, alone)
 
 
+def test_a_face_on_the_other_side_is_not_taken_instead(tmp_path, signer):
+    path = write_video(tmp_path / "a.mp4", [np.hstack([0 * each, each]) for each in signer[:10]])
+    with pytest.raises(MouthGestError, match="only one clear face, on the right"):
+        Footage(Video(path, face="left"), SPEC)
+
+
 def test_the_offset_moves_spans_into_the_video():
     path = EXAMPLE / "dialogue_A.mp4"
     assert difference(middle_picture(Video(path, 2000), Span(1100, 1540)), middle_picture(Video(path))) == 0
