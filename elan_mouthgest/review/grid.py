@@ -5,7 +5,7 @@ from collections import Counter
 from elan_mouthgest.review.items import Item
 from elan_mouthgest.review.queue import Queue
 
-COLUMNS, ROWS = 6, 4
+COLUMNS, ROWS = 8, 3
 PAGE_SIZE = COLUMNS * ROWS
 
 

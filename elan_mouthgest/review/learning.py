@@ -67,7 +67,8 @@ def learn(lesson: Lesson, progress: Progress) -> Learned:
         lesson.files, path, lesson.settings, annotator=lesson.annotator, progress=part_of(progress, 0, 0.5)
     )
     model = load_model(path, lesson.settings.device)
-    rankings, share = [], 0.5 / len(lesson.left)
+    rankings: list[list[Ranking]] = []
+    share = 0.5 / len(lesson.left)
     for index, (video, spans) in enumerate(lesson.left):
         try:
             predictions = pipeline.predict(video, spans, model, part_of(progress, 0.5 + index * share, share))

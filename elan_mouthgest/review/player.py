@@ -9,7 +9,7 @@ _REST_MS = 200
 
 
 class Player:
-    """A playhead on ELAN's timeline that the clock moves, so that a slow machine drops frames and not speed."""
+    """A playhead on ELAN's timeline. The clock moves it, so a slow machine drops frames and not speed."""
 
     def __init__(self) -> None:
         self.speed = 1.0

@@ -128,7 +128,8 @@ class Saver:
         (self._touched.add if store.has_unsaved else self._touched.discard)(store)
         if clashes := store.clashes:
             self._tell(
-                f"{store.path.name} was edited in ELAN at the place of {counted(len(clashes), 'decision')} of "
-                f"yours, first at {clock_text(clashes[0].start_ms)}. ELAN's value stays and yours is in its "
-                'comment: choose "With a comment" to compare them.'
+                f"{store.path.name} was edited in ELAN at the place of "
+                f"{counted(len(clashes), 'decision')} of yours, first at {clock_text(clashes[0].start_ms)}. "
+                "ELAN's value stays and yours is in its comment: "
+                'choose "With a comment" to compare them.'
             )

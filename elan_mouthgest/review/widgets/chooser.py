@@ -42,8 +42,10 @@ class VideoChooser(QDialog):
         self.choices = [self._picture(number, video) for number, video in enumerate(question.choices, 1)]
         for index, choice in enumerate(self.choices):
             pictures.addWidget(choice, *divmod(index, _COLUMNS))
-        buttons.addWidget(button("&Another video…", self._browse))
-        buttons.addWidget(button("&Leave this signer out", self._leave_out))
+        self.browse_button = button("&Another video…", self._browse)
+        self.leave_out_button = button("&Leave this signer out", self._leave_out)
+        buttons.addWidget(self.browse_button)
+        buttons.addWidget(self.leave_out_button)
         buttons.addStretch()
         buttons.addWidget(button("Later", self.reject))
         layout.addLayout(pictures)

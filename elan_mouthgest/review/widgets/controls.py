@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
-from PyQt5.QtCore import QRectF, Qt
-from PyQt5.QtGui import QKeySequence, QPaintEvent
-from PyQt5.QtWidgets import QLabel, QPushButton, QShortcut, QSizePolicy, QWidget
+from PyQt5.QtCore import QPointF, QRectF, Qt
+from PyQt5.QtGui import QColor, QKeySequence, QPaintEvent, QPen, QPolygonF, QWheelEvent
+from PyQt5.QtWidgets import QComboBox, QLabel, QPushButton, QShortcut, QSizePolicy, QWidget
 
 from elan_mouthgest.review.keys import ACTIONS
 from elan_mouthgest.review.widgets import drawing
 from elan_mouthgest.review.widgets.theme import colours, font
 
-Handler = Callable[[], object]
+Handler = Callable[[], Any]
 
 
 def label(
@@ -64,6 +65,30 @@ def bind(widget: QWidget, scopes: Sequence[str], handlers: Mapping[str, Handler]
 def _in_turn(*handlers: Handler) -> None:
     for handler in handlers:
         handler()
+
+
+class Choice(QComboBox):
+    """A drop-down list. Its arrow is drawn here, since a style sheet can only take one from a file."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMaxVisibleItems(20)
+
+    def showPopup(self) -> None:
+        if view := self.view():
+            view.setMinimumWidth(min(view.sizeHintForColumn(0) + 40, 600))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent | None) -> None:
+        """A stray touch of the wheel must not change a filter."""
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        super().paintEvent(event)
+        x, y = self.width() - 13, self.height() / 2
+        with drawing.painter_on(self) as painter:
+            painter.setPen(QPen(QColor(colours().muted), 1.5))
+            painter.drawPolyline(QPolygonF([QPointF(x - 4, y - 2), QPointF(x, y + 2), QPointF(x + 4, y - 2)]))
 
 
 class Line(QWidget):

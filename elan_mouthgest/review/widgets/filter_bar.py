@@ -7,7 +7,7 @@ from PyQt5.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLineEdit, QWidge
 
 from elan_mouthgest.review.keys import ACTIONS
 from elan_mouthgest.review.queue import Queue, Selection
-from elan_mouthgest.review.widgets.controls import shortcut
+from elan_mouthgest.review.widgets.controls import Choice, shortcut
 from elan_mouthgest.review.widgets.drawing import key_text
 
 _STATES = {
@@ -29,7 +29,7 @@ class FilterBar(QWidget):
     def __init__(self, queue: Queue) -> None:
         super().__init__()
         self._queue = queue
-        self.lists = {name: QComboBox() for name in ("file", "person", "label", "state", "order")}
+        self.lists = {name: Choice() for name in ("file", "person", "label", "state", "order")}
         self.gloss = QLineEdit()
         self.signs, self.blind = QCheckBox("Signs without a suggestion"), QCheckBox("Blind")
         self.gloss.setPlaceholderText("Gloss contains…")
@@ -42,7 +42,6 @@ class FilterBar(QWidget):
             choices.setAccessibleName(name)
             choices.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             choices.setMinimumContentsLength(6)
-            choices.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             choices.activated.connect(self._emit_and_leave)
             layout.addWidget(choices, 1)
         layout.insertWidget(3, self.gloss, 1)

@@ -12,7 +12,7 @@ from elan_mouthgest.review.grid import COLUMNS, ROWS, Grid
 from elan_mouthgest.review.player import Player, looped_frame
 from elan_mouthgest.review.queue import Queue
 from elan_mouthgest.review.widgets import drawing
-from elan_mouthgest.review.widgets.controls import Handler, Line, bind, button
+from elan_mouthgest.review.widgets.controls import Choice, Handler, Line, bind, button
 from elan_mouthgest.review.widgets.theme import colours, font
 
 _GAP = 8
@@ -117,7 +117,7 @@ class GridView(QWidget):
         self.hints = [(drawing.key_text(name), title) for name, title in _HINTS.items()]
         self.title, self._description = Line(1.7, bold=True), Line(muted=True)
         self._example = _Example(lambda: picture_of(grid.label))
-        self._classes, self.cells = QComboBox(), Cells(grid)
+        self._classes, self.cells = Choice(), Cells(grid)
         self._accept_button = button("", self._accept, "main")
         self._lay_out()
         handlers: dict[str, Handler] = {
@@ -143,7 +143,8 @@ class GridView(QWidget):
         for name, count in counts.items():
             self._classes.addItem(f"{name}  ({count:,} left)", name)
         self._classes.setCurrentIndex(self._classes.findData(grid.label))
-        self._accept_button.setText(f"Accept {sum(item not in grid.marked for item in grid.page)}")
+        unmarked = sum(item not in grid.marked for item in grid.page)
+        self._accept_button.setText(f"Accept {unmarked}" if unmarked else "Go on")
         self.tick(0)
         self.update()
 
@@ -159,7 +160,6 @@ class GridView(QWidget):
 
     def _lay_out(self) -> None:
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self._classes.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._classes.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         titles, heading, layout = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
         titles.setSpacing(0)
@@ -184,8 +184,9 @@ class GridView(QWidget):
         # Nobody can vouch for a cell that shows no mouth.
         grid.marked.update(item for item, clip in zip(grid.page, clips, strict=True) if clip and clip.problem)
         accepted = grid.accept()
-        self.said.emit(f"✓ {accepted} × {grid.label}")
-        self.decided.emit(accepted)
+        if accepted:
+            self.said.emit(f"✓ {accepted} × {grid.label}")
+            self.decided.emit(accepted)
         self.changed.emit()
 
     def _mark(self, index: int) -> None:

@@ -91,8 +91,8 @@ class NoticeBar(QFrame):
         if saver.lost_count:
             names = ", ".join(store.path.name for store in saver.stores if store.lost)
             yield Notice(
-                f"{counted(saver.lost_count, 'decision')} of yours went missing from {names}, perhaps because "
-                "ELAN saved an older state. The journal still has them.",
+                f"{counted(saver.lost_count, 'decision')} of yours went missing from {names}, "
+                "perhaps because ELAN saved an older state. The journal still has them.",
                 {"&Restore": saver.restore_lost, "&Leave them out": saver.forget_lost},
             )
         for question in session.questions:

@@ -138,8 +138,8 @@ class SingleView(QWidget):
             "unsure": lambda: queue.amend(unsure=not queue.draft.unsure),
             "comment": self._start_comment,
             "clear": queue.clear,
-            "next": lambda: queue.move(1) or self.said.emit("This is the last one."),
-            "previous": lambda: queue.move(-1) or self.said.emit("This is the first one."),
+            "next": partial(self._move, 1),
+            "previous": partial(self._move, -1),
             "start_earlier": partial(self._nudge, -1, 0),
             "start_later": partial(self._nudge, 1, 0),
             "end_earlier": partial(self._nudge, 0, -1),
@@ -222,6 +222,10 @@ class SingleView(QWidget):
             self.said.emit(f"✓ {item.decision.label}" + (f" for {item.gloss}" if item.gloss else ""))
             self.decided.emit(1)
         return possible
+
+    def _move(self, steps: int) -> None:
+        if not self._queue.move(steps):
+            self.said.emit(f"This is the {'last' if steps > 0 else 'first'} one.")
 
     def _nudge(self, start_frames: int, end_frames: int) -> None:
         if self.clip and self.clip.times_ms:

@@ -13,7 +13,7 @@ _GAP = 10
 
 
 class Stage(QWidget):
-    """The close-up is framed, and says so, while the playhead is inside the span."""
+    """A small badge says when the playhead is inside the span. A frame would flash all day."""
 
     clicked = pyqtSignal()
 
@@ -50,8 +50,7 @@ class Stage(QWidget):
                 return
             drawing.picture(painter, near, drawing.image_of(clip.close_ups[self.frame]))
             if self._inside:
-                drawing.box(painter, near, line=theme.accent, width=4)
-                drawing.badge(painter, 10, 10, "In the span", theme.accent, theme.on_accent)
+                drawing.badge(painter, 10, 10, "● In the span")
             if caption := " · ".join(filter(None, (clip.problem, self._caption))):
                 drawing.badge(painter, 10, near.bottom() - self.fontMetrics().height() - 16, caption)
 

@@ -51,8 +51,16 @@ QPushButton:checked, QPushButton[role="main"] {{
     background: {accent}; border-color: {accent}; color: {on_accent}; }}
 QPushButton:disabled {{ color: {muted}; background: {window}; border-color: {line}; }}
 QLineEdit {{ background: {card}; border: 1px solid {line}; border-radius: 6px; padding: 4px 8px; }}
-QLineEdit:focus {{ border-color: {accent}; }}
-QProgressBar {{ background: {screen}; border: none; border-radius: 3px; max-height: 6px; }}
+QComboBox {{ background: {card}; border: 1px solid {line}; border-radius: 6px; padding: 4px 2px 4px 8px; }}
+QComboBox:disabled {{ color: {muted}; background: {window}; }}
+QComboBox::drop-down {{ border: none; width: 22px; }}
+QComboBox QAbstractItemView {{
+    background: {card}; selection-background-color: {accent}; selection-color: {on_accent}; }}
+QComboBox {{ combobox-popup: 0; }}
+QCheckBox::indicator:unchecked {{
+    width: 12px; height: 12px; border: 1px solid {muted}; border-radius: 3px; background: {card}; }}
+QLineEdit:focus, QComboBox:focus, QComboBox:hover {{ border-color: {accent}; }}
+QProgressBar {{ background: {line}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
 QToolTip {{ background: {card}; color: {text}; border: 1px solid {line}; padding: 4px; }}
 """

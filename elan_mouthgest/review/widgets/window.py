@@ -109,7 +109,11 @@ class ReviewWindow(QWidget):
         if self.session.saver.has_unsaved and self.session.saver.failures and not self._may_close_unsaved():
             event.ignore()
             self.refresh()
-            return
+        else:
+            self.shut_down()
+
+    def shut_down(self) -> None:
+        """Stop the clocks and threads, without saving."""
         self._clock.stop()
         self._autosave.stop()
         self.session.close()
@@ -167,7 +171,7 @@ class ReviewWindow(QWidget):
             parts.append("⚠ Not saved")
         elif saver.stores:
             parts.append(
-                "Saving…" if saver.is_saving else "In the journal" if saver.has_unsaved else "✓ Saved"
+                "Saving…" if saver.is_saving else "Kept in the journal" if saver.has_unsaved else "✓ Saved"
             )
         return "  ·  ".join(parts)
 
