@@ -109,4 +109,4 @@ def _print_report(report: TrainingReport) -> None:
         for label, count in report.label_counts.items()
     ]
     figures.print_table([["Class", "Examples", "Recall before", *list(columns)[1:]], *rows])
-    click.echo("\n" + "\n".join([*report.remarks, f'Use it with: --model "{report.output}"']))
+    click.echo("\n" + "\n".join([*report.remarks, f'To use the new model, add: --model "{report.output}"']))

@@ -191,4 +191,8 @@ def _restore(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -
         raise MouthGestError(f"{path} is damaged. Delete it to train that part again.") from error
     moments = {int(index): tensors for index, tensors in parts.items()}
     optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+    # Fused Adam walks through memory, so the moments must be laid out like their parameters.
+    for parameter, state in optimiser.state.items():
+        for name in ("exp_avg", "exp_avg_sq"):
+            state[name] = torch.empty_like(parameter).copy_(state[name])
     return history

@@ -73,7 +73,10 @@ def adapt(
     best = int(errors.argmin())
     first = _first_guess(start, features, targets)
     corrections = _corrections(start, reduced, first.logits(features) + NEVER * start.unasked, targets)
-    change = next(islice(corrections, best, None))
+    # Validation on few examples is noisy, so the neighbouring penalties have an equal say.
+    change = np.mean(
+        list(islice(corrections, best - 1, best + 2) if best else islice(corrections, 1)), axis=0
+    )
     weights = (projection @ change[:-1]).T
     bias = _BIAS_SCALE * change[-1] - weights @ centre
     return Head(first.weights + weights, first.bias + bias), PENALTIES[best]

@@ -59,7 +59,8 @@ def choose_classes(
         if counts[gesture.name] >= needed:
             kept.append(gesture)
         else:
-            dropped[gesture.name] = (counts[gesture.name], f"fewer than {needed} examples")
+            reason = f"fewer than {needed} examples" if counts[gesture.name] else "no examples"
+            dropped[gesture.name] = (counts[gesture.name], reason)
     return Classes(Inventory(name=inventory.name, classes=tuple(kept)), dropped)
 
 

@@ -60,7 +60,8 @@ def read_grid(path: Path, device: str | None = None) -> tuple[Grid, Settings, li
     folder = path.absolute().parent
     paths = {key: folder / value.expanduser() for key, value in grid if isinstance(value, Path)}
     files = tuple(str(folder / Path(name).expanduser()) for name in grid.files)
-    choices = {name: grid.common | own for name, own in grid.comparisons.items()}
+    # A comparison's own keys come first, since its first list is the horizontal axis of its plot.
+    choices = {name: own | grid.common | own for name, own in grid.comparisons.items()}
     sizes = (math.prod(len(v) for v in each.values() if isinstance(v, list)) for each in choices.values())
     if sum(sizes) > MAX_CELLS:
         raise UsageError(f"{path} has more than {MAX_CELLS} cells. Vary fewer choices in one comparison.")

@@ -138,13 +138,16 @@ def train(
 
     truth = lesson.truth.only(usable)
     start = start_from(base, classes, truth)
+    before = truth.scores(truth.ranked(untaught_logits(start, lesson.features[usable])))
+    if checks and all((check.scores.accuracy.value or 0) < (before.accuracy.value or 0) for check in checks):
+        remarks.append(f"In cross-validation {base_name} does better than the new model. Prefer it for now.")
     return TrainingReport(
         output=output,
         network=model.card.network,
         starting_model=base_name,
         signers=len(set(truth.people)),
         label_counts=_counts(truth),
-        before=truth.scores(truth.ranked(untaught_logits(start, lesson.features[usable]))),
+        before=before,
         checks=tuple(checks),
         remarks=(
             *describe_merges(values, classes),

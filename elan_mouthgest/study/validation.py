@@ -61,9 +61,10 @@ def start_from(model: Model, inventory: Inventory, truth: Truth) -> Start:
         known_labels(classes.get(label, GestureClass(name=label)), model.card.inventory)
         for label in truth.labels
     ]
-    return Start(
-        head_of(model), np.array([np.isin(model.card.labels, list(each)) for each in sources]), truth.unasked
-    )
+    head = head_of(model)
+    # A label that the model was never taught is nothing to start from.
+    named = np.array([np.isin(model.card.labels, list(each)) for each in sources]) & (head.bias > NEVER / 2)
+    return Start(head, named, truth.unasked)
 
 
 def untaught_logits(start: Start, features: NDArray) -> NDArray:

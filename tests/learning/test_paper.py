@@ -118,22 +118,23 @@ def test_the_network_learns_a_small_set(frozen):
     assert torch.equal(trained.frontend3D[0].weight, first) == frozen
 
 
-class SmallMemory(nn.Linear):
+class SmallMemory(nn.Conv2d):
     """Fails as a GPU does when it is given more than `limit` rows."""
 
     def __init__(self, limit=100):
         torch.manual_seed(0)
-        super().__init__(6, 2)
+        super().__init__(3, 2, 2)
+        self.to(memory_format=torch.channels_last)
         self.limit = limit
 
     def forward(self, rows):
         if len(rows) > self.limit:
             raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 20.00 MiB")
-        return super().forward(rows)
+        return super().forward(rows.reshape(-1, 3, 2, 2)).flatten(1)
 
 
 def fitted(layer, **more):
-    inputs = np.random.default_rng(0).normal(size=(32, 6)).astype(np.float32)
+    inputs = np.random.default_rng(0).normal(size=(32, 12)).astype(np.float32)
     runner, rows = Runner(CPU, False, 16), np.arange(32)
     targets = (inputs[:, 0] > 0).astype(np.int64)
     return fit(

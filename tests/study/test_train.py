@@ -42,7 +42,7 @@ def test_an_inventory_merges_and_drops(run, labelled, model, tmp_path):
     )
     assert read_card(model).inventory.gestures == ("any",) and read_card(model).label_counts["any"] == 18
     assert '"rare", not in the inventory (3)' in result.stderr and "Counted as any" in result.stdout
-    assert '"unseen", fewer than 5 examples (0)' in result.stderr
+    assert '"unseen", no examples (0)' in result.stderr
 
 
 def test_decisions_are_learned_from_and_suggestions_never(run, example, signs, model):
@@ -128,6 +128,12 @@ def test_a_paper_model_resumes_and_then_suggests(run, labelled, model):
     run("suggest", labelled, "--model", model, "--jobs", 1, "--spans", "mouth")
     values = [each.value for each in corpus.open_document(labelled).annotations("MouthGesture_auto_A")]
     assert len(values) == 5 and set(values) <= set(card.inventory.gestures)
+
+    labelled.write_text(labelled.read_text(encoding="utf-8").replace(">rare<", ">none<"), encoding="utf-8")
+    adapted = study.train(labelled, model.with_stem("more"), Settings(model=model), "Label", folds=0)
+    assert adapted.network == "paper" and "does not know, and so gets wrong: none." in " ".join(
+        adapted.remarks
+    )
 
 
 def test_teaching_real_signers_beats_the_default(shared, model):
