@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -48,15 +48,21 @@ class _Task:
 
 
 def suggest_file(
-    path: Path, settings: Settings, progress: Progress = no_progress, threads: int = 1, only_new: bool = False
+    path: Path,
+    settings: Settings,
+    progress: Progress = no_progress,
+    threads: int = 1,
+    only_new: bool = False,
+    left_out: Collection[str] = (),
 ) -> FileReport:
     """A problem with this file goes into the report; one with the settings is raised.
 
-    With `only_new`, signers who have suggestions keep them, whichever model made them.
+    With `only_new`, signers who have suggestions keep them, whichever model made them. `left_out` holds
+    the tags of signers who are passed over.
     """
     try:
         document = corpus.open_document(path, settings.output_dir, settings.media_dir)
-        tasks = _tasks(document, settings, only_new)
+        tasks = _tasks(document, settings, only_new, left_out)
         if not all(task.is_done for task in tasks):
             document.check_writable()
         signers = _carry_out(document, tasks, settings, progress, threads)
@@ -65,7 +71,7 @@ def suggest_file(
         except FileChangedError:
             # Refused, unless it was another run that has just done the same job.
             document = corpus.open_document(path, settings.output_dir, settings.media_dir)
-            if not all(task.is_done for task in _tasks(document, settings, only_new)):
+            if not all(task.is_done for task in _tasks(document, settings, only_new, left_out)):
                 raise
     except UsageError:
         raise
@@ -84,14 +90,17 @@ def about(path: Path, problem: object) -> str:
     return str(problem) if path.name in str(problem) else f"{path}: {problem}"
 
 
-def _tasks(document: Document, settings: Settings, only_new: bool = False) -> list[_Task]:
+def _tasks(
+    document: Document, settings: Settings, only_new: bool = False, left_out: Collection[str] = ()
+) -> list[_Task]:
     signers = corpus.find_signers(document, settings)
     method = (_METHOD_VERSION, model_id(settings.model), _threshold(settings))
     tasks = []
     for signer in signers:
         spans = corpus.choose_spans(document, signer, settings.spans)
         # With no spans of the kind asked for there is nothing to add, and no reason to take anything away.
-        is_spared = spans == [] or (only_new and bool(corpus.suggestion_model(document, signer)))
+        is_spared = spans == [] or signer.tag in left_out
+        is_spared |= only_new and bool(corpus.suggestion_model(document, signer))
         views = () if is_spared else corpus.find_views(document, signer, signers, settings)
         fingerprint = _fingerprint(method, spans, views)
         is_done = is_spared or corpus.recorded_fingerprint(document, signer) == fingerprint
