@@ -14,7 +14,7 @@ from elan_mouthgest.records import Video
 from elan_mouthgest.review.items import Item
 from elan_mouthgest.vision.preview import preview
 
-BUDGET_BYTES = 300_000_000
+BUDGET_BYTES = 180_000_000
 _MARGIN_MS = 240
 _GRID_MARGIN_MS = 120
 _THREADS = 2
@@ -131,7 +131,9 @@ class ClipLoader:
     def _claim(self) -> ClipRequest | None:
         with self._news:
             while not self._closed:
-                for request in self._affordable():
+                # The annotator is waiting for the first one, so nothing else competes with it.
+                is_awaited = bool(self._wanted) and self._wanted[0] in self._loading
+                for request in () if is_awaited else self._affordable():
                     if request not in self._clips and request not in self._loading:
                         self._loading.add(request)
                         return request

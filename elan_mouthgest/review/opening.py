@@ -13,6 +13,7 @@ from elan_mouthgest.review.items import Track
 from elan_mouthgest.review.learning import restore_rankings
 from elan_mouthgest.review.store import Store
 from elan_mouthgest.settings import Settings
+from elan_mouthgest.text import fold
 from elan_mouthgest.vision.survey import require_one_face
 
 
@@ -94,6 +95,9 @@ def open_source(source: Source, annotator: str) -> Outcome:
     tracks = [_track(document, signer, video) for signer, video in videos.items()]
     restore_rankings(document.path, tracks, annotator)
     remarks = corpus.unassigned_plugin_tiers(document, signers)
+    others = [name for signer in videos for name in corpus.annotators(document, signer)[:1] if name]
+    if first := next((name for name in others if fold(name) != fold(annotator)), None):
+        remarks.append(f"{first} has reviewed here before. As {annotator}, you work on a tier of your own.")
     return Opened(Store(document, tracks, annotator, settings), inventory, tuple(remarks))
 
 

@@ -3,7 +3,7 @@
 import getpass
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -66,6 +66,7 @@ class Session:
         self.is_learning = False
         self.on_screen: Sequence[Item] = ()
         self._has_failed = False
+        self._remarks: set[str] = set()
         self._named = list(self.files)
         self._unclassified: list[Source] = []
         # The file to resume in goes first, so that its clip can play while the others are read.
@@ -174,7 +175,8 @@ class Session:
                 if not self.queue.tracks:
                     self.queue.inventory = inventory
                 was_empty = self.queue.current is None
-                self.messages += remarks
+                self.messages += [remark for remark in remarks if remark not in self._remarks]
+                self._remarks.update(remarks)
                 self.queue.add(store.tracks)
                 self.saver.add(store)
                 if was_empty:
@@ -193,12 +195,10 @@ class Session:
             self.background.post(partial(setattr, self, "activity", (title, sum(shares) / len(shares))))
 
         advance(0, 0)
-        with closing(
-            on_processes(job, tasks, self.settings.jobs or max(1, default_jobs() - 1), advance)
-        ) as results:
-            for index, result in results:
-                advance(index, 1)
-                yield index, result
+        count = self.settings.jobs or max(1, default_jobs() - 1)
+        for index, result in on_processes(job, tasks, count, advance):
+            shares[index] = 1
+            yield index, result
 
     def _classify(self, sources: list[Source]) -> None:
         for index, report in self._in_processes("Making suggestions", _suggest, sources):
@@ -207,10 +207,8 @@ class Session:
     def _classified(self, source: Source, report: FileReport | None) -> None:
         if error := report.error if report else about(source.path, _CRASHED):
             self.failures.append(error)
-        if (
-            not error
-            or (source.settings.output_dir or source.path.parent).joinpath(f"{source.path.stem}.eaf").exists()
-        ):
+        # An .eaf can be reviewed even so, by its signs; a bare video must not leave an empty file behind.
+        if not error or source.path.suffix.lower() == ".eaf":
             self._open([source])
 
     def _learn(self, lesson: learning.Lesson) -> learning.Learned:
@@ -243,4 +241,4 @@ class Session:
 
 
 def _suggest(source: Source, progress: Progress) -> FileReport:
-    return suggest_file(source.path, source.settings, progress)
+    return suggest_file(source.path, source.settings, progress, only_new=True)

@@ -14,7 +14,7 @@ PATIENCE_MS = 120_000
 RULE = ("MO08", "LR02/LR10")
 
 
-def suggest_by_rule(path, count=4, only=None):
+def suggest_by_rule(path, count=4):
     """Each signer's first signs get the two classes in turn, with scores from 0.6 to 0.9."""
     document = corpus.open_document(path)
     for signer in corpus.find_signers(document, Settings()):
@@ -22,8 +22,7 @@ def suggest_by_rule(path, count=4, only=None):
             Suggestion(sign.start_ms, sign.end_ms, ((RULE[index % 2], 0.6 + index % 4 / 10), ("LC06", 0.05)))
             for index, sign in enumerate(corpus.glosses(document, signer)[:count])
         ]
-        if only in (None, signer.tag):
-            corpus.write_suggestions(document, signer, suggestions, default_inventory(), "rule", "rule")
+        corpus.write_suggestions(document, signer, suggestions, default_inventory(), "rule", "rule")
     document.save()
 
 

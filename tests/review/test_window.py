@@ -11,7 +11,9 @@ from PyQt5.QtTest import QTest
 from PyQt5.QtWidgets import QApplication, QFileDialog, QLabel
 from review.driving import decisions, edit_outside, on_tier, relabel, suggest_by_rule, values
 
-from elan_mouthgest import corpus
+from elan_mouthgest import corpus, pipeline
+from elan_mouthgest.learning.model import load_model
+from elan_mouthgest.records import Span
 from elan_mouthgest.review.clips import ClipLoader, single_request
 from elan_mouthgest.review.widgets.chooser import VideoChooser
 from elan_mouthgest.review.widgets.key_sheet import KeySheet
@@ -109,6 +111,7 @@ def test_a_second_annotator_works_blind_on_a_tier_of_their_own(review, suggested
     at = review(suggested, annotator="Jon")
     at.press("Ctrl+B", "Return", "Ctrl+G")
     rows = at.single.classes.list.rows
+    assert "a tier of your own" in at.notice
     assert at.queue.decided_count == 0 and not at.window.in_grid
     assert [(row.label, row.probability) for row in rows] == [
         (name, None) for name in at.queue.inventory.labels
@@ -222,13 +225,13 @@ def test_the_plugins_tier_is_adopted(review, example):
         eaf.add_tier("MouthGesture_plugin_A", "plain")
         eaf.add_annotation("MouthGesture_plugin_A", 1000, 1300, "LC06")
 
-    suggest_by_rule(example, only="B")
     edit_outside(example, add_plugin_tier)
     review(example).press("Return", "Ctrl+Q")
-    assert on_tier(example) == [(1000, 1300, "LC06")]
+    assert on_tier(example) == on_tier(example, "MouthGesture_auto_A") == [(1000, 1300, "LC06")]
+    assert on_tier(example, "MouthGesture_auto_B")
 
 
-def test_learning_ranks_what_is_left_by_the_annotators_own_use(review, example):
+def test_learning_ranks_what_is_left_with_the_learned_model(review, example):
     suggest_by_rule(example, count=100)
     at = review(example)
     at.press("Ctrl+T")
@@ -239,7 +242,13 @@ def test_learning_ranks_what_is_left_by_the_annotators_own_use(review, example):
     at.settle()
     assert "2 open suggestions were ranked again" in at.notice
     assert [item.model.split("-")[0] for item in left] == ["rule", "learned", "learned"]
-    assert left[-1].suggested == "TE03"
+    model, last = load_model(at.session.learned[1]), left[-1]
+    (expected,) = pipeline.predict(last.track.video, [Span(last.start_ms, last.end_ms)], model)
+    assert model.card.label_counts["TE03"] == 10
+    assert (last.suggested, last.score) == (
+        expected.ranking[0][0],
+        pytest.approx(expected.ranking[0][1], abs=1e-3),
+    )
     at.press("Ctrl+Q")
     assert review(example).queue.items[-1].ranking == left[-1].ranking
 

@@ -51,12 +51,10 @@ def show_error(message: str) -> None:
 def run(names: Sequence[str], settings: Settings, annotator: str | None) -> int:
     """Review until the window is closed. Returns 1 if a file could not be opened or saved, else 0."""
     application = start_application()
-    # One person must get one tier, whether they start from a terminal or from the first window.
-    name = annotator if annotator is not None else preferences().value("annotator", "", str) or login_name()
     if names:
-        session = Session(names, settings, name)
+        session = Session(names, settings, login_name() if annotator is None else annotator)
     else:
-        start = StartDialog(settings, name)
+        start = StartDialog(settings, annotator or preferences().value("annotator", "", str) or login_name())
         start.exec()
         if start.session is None:
             return 0
@@ -71,6 +69,8 @@ def run(names: Sequence[str], settings: Settings, annotator: str | None) -> int:
             window.notices.refresh()
 
     sys.excepthook = report
+    # Each picture drawn gives the interpreter's lock away, and by default it comes back 5 ms later.
+    sys.setswitchinterval(0.0005)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: session.background.post(window.close))
     window.showMaximized()

@@ -24,10 +24,16 @@ class ExamplePictures:
 
     def choose(self) -> list[ClipRequest]:
         """Keep each class's example while it stands, find the missing ones, and say what must be loaded."""
-        examples: dict[str, Item] = {}
-        for item in (*self.examples.values(), *self._queue.all_items()):
-            if (decision := item.decision) and not decision.unsure and decision.label not in examples:
-                examples.setdefault(self._queue.class_of(item), item)
+        queue = self._queue
+        standing = (item for item in self.examples.values() if item.decision and not item.decision.unsure)
+        examples = {queue.class_of(item): item for item in standing}
+        tried = set(examples)
+        for track in queue.tracks:
+            for decision in track.decisions:
+                if decision.label not in tried and not decision.unsure:
+                    tried.add(decision.label)
+                    if (item := track.items.match(decision)) and item.decision:
+                        examples.setdefault(queue.class_of(item), item)
         self.examples = examples
         self._accepted = {item: self._accepted[item] for item in examples.values() if item in self._accepted}
         return [still_request(item) for item in examples.values() if item not in self._accepted]
