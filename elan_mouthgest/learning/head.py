@@ -42,13 +42,11 @@ class Head:
 class Start:
     """The old classifier and how the new classes relate to it.
 
-    `sources[new, old]` is true where a new class is, or takes in, an old one. `unasked` marks classes that
-    the labels could not have named, such as `none` on a tier of gestures: their absence says nothing.
+    `sources[new, old]` is true where a new class is, or takes in, an old one.
     """
 
     head: Head
     sources: NDArray[np.bool_]
-    unasked: NDArray[np.bool_]
 
 
 def adapt(
@@ -61,7 +59,7 @@ def adapt(
     for folds in (mixed_folds(targets, _FOLDS), folds_by_signer(signers, _FOLDS)):
         for taught, scored in splits(folds):
             first = _first_guess(start, features[taught], targets[taught])
-            logits = first.logits(features) + NEVER * start.unasked
+            logits = first.logits(features) + _absent(start, targets)
             truth = np.eye(len(start.sources))[targets[scored]]
             for index, change in enumerate(
                 _corrections(start, reduced[taught], logits[taught], targets[taught])
@@ -72,14 +70,16 @@ def adapt(
                 ).sum()
     best = int(errors.argmin())
     first = _first_guess(start, features, targets)
-    corrections = _corrections(start, reduced, first.logits(features) + NEVER * start.unasked, targets)
-    # Validation on few examples is noisy, so the neighbouring penalties have an equal say.
-    change = np.mean(
-        list(islice(corrections, best - 1, best + 2) if best else islice(corrections, 1)), axis=0
-    )
+    corrections = _corrections(start, reduced, first.logits(features), targets)
+    change = next(islice(corrections, best, None))
     weights = (projection @ change[:-1]).T
     bias = _BIAS_SCALE * change[-1] - weights @ centre
     return Head(first.weights + weights, first.bias + bias), PENALTIES[best]
+
+
+def _absent(start: Start, targets: Rows) -> NDArray:
+    """Takes the classes without examples out of the contest, so that nothing is learned against them."""
+    return NEVER * (np.bincount(targets, minlength=len(start.sources)) == 0)
 
 
 def _projection(head: Head, features: NDArray) -> NDArray:
@@ -109,7 +109,7 @@ def _first_guess(start: Start, features: NDArray, targets: Rows) -> Head:
 def _corrections(start: Start, reduced: NDArray, logits: NDArray, targets: Rows) -> Iterator[NDArray]:
     """The best correction under each of the penalties, each search starting from the one before."""
     truth = np.eye(len(start.sources), dtype=np.float32)[targets]
-    counts, logits = truth.sum(axis=0), logits.astype(np.float32)
+    counts, logits = truth.sum(axis=0), (logits + _absent(start, targets)).astype(np.float32)
     freedom = np.where(start.sources.any(axis=1), counts / (counts + _HALF_TRUST), counts > 0)
     # A class without examples is not corrected, and the others' corrections sum to zero. Otherwise they
     # could all rise together, which would silence it just the same.

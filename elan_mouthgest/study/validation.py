@@ -64,7 +64,7 @@ def start_from(model: Model, inventory: Inventory, truth: Truth) -> Start:
     head = head_of(model)
     # A label that the model was never taught is nothing to start from.
     named = np.array([np.isin(model.card.labels, list(each)) for each in sources]) & (head.bias > NEVER / 2)
-    return Start(head, named, truth.unasked)
+    return Start(head, named)
 
 
 def untaught_logits(start: Start, features: NDArray) -> NDArray:

@@ -14,7 +14,7 @@ def draw(kinds, each, seed=0, offset=0):
 
 def start(sources=None):
     sources = np.eye(5, dtype=bool) if sources is None else np.array(sources, bool)
-    return Start(KNOWN, sources, np.zeros(len(sources), bool))
+    return Start(KNOWN, sources)
 
 
 def accuracy(head, features, targets):
