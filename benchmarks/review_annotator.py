@@ -90,7 +90,7 @@ def grid_pages(window: ReviewWindow, pages: int) -> Script:
         yield from pause(10)
         lengths = [len(clip.times_ms) for clip, _ in cells.shown if clip]
         steps = np.diff(painted, axis=0) % lengths
-        shown, due = shown + np.count_nonzero(steps), due + steps.sum()
+        shown, due = shown + int(np.count_nonzero(steps)), due + int(steps.sum())
         start = time.time()
         press(Qt.Key.Key_Return)
         yield from until(is_full)

@@ -1,4 +1,4 @@
-"""How the review window responds with 5,000 suggestions on an hour of 720p50 video. Needs ffmpeg and a screen.
+"""How the review window responds with 5,000 suggestions on an hour of 720p50 video.
 
     xvfb-run -s "-screen 0 1366x768x24" python benchmarks/review_speed.py FOLDER [STEPS]
 

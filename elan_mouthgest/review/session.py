@@ -241,4 +241,4 @@ class Session:
 
 
 def _suggest(source: Source, progress: Progress) -> FileReport:
-    return suggest_file(source.path, source.settings, progress, only_new=True)
+    return suggest_file(source.path, source.settings, progress, only_new=True, left_out=source.left_out)

@@ -181,9 +181,8 @@ def test_a_bare_video_is_classified_and_a_bad_file_is_reported(review, example):
 def test_a_missing_video_is_asked_for_once(review, suggested, monkeypatch):
     moved = suggested.with_name("dialogue_B.mp4").rename(suggested.parents[1] / "camera 2.mp4")
     at = review(suggested)
-    assert "which video shows B" in at.notice
+    assert "video or face of signer B" in at.notice
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(moved), ""))
-    at.answer("Choose")
     at.window.findChild(VideoChooser).browse_button.click()
     at.settle()
     at.window.close()
@@ -194,7 +193,6 @@ def test_a_missing_video_is_asked_for_once(review, suggested, monkeypatch):
 def test_a_signer_without_a_video_can_be_left_out(review, example):
     example.with_name("dialogue_B.mp4").unlink()
     at = review(example)
-    at.answer("Choose")
     at.window.findChild(VideoChooser).leave_out_button.click()
     at.settle()
     assert at.notice == "" and {item.track.signer.tag for item in at.queue.items} == {"A"}
@@ -210,7 +208,6 @@ def test_one_of_two_faces_is_picked_from_thumbnails(review, example):
     document.save()
     suggest_by_rule(document.path)
     at = review(document.path)
-    at.answer("Choose")
     chooser = at.window.findChild(VideoChooser)
     assert [choice.icon().isNull() for choice in chooser.choices] == [False, False]
     QApplication.setActiveWindow(chooser)

@@ -13,6 +13,7 @@ from elan_mouthgest.review.opening import Question
 from elan_mouthgest.review.session import Session
 from elan_mouthgest.review.widgets.controls import button, label, shortcut
 from elan_mouthgest.review.widgets.drawing import image_of
+from elan_mouthgest.review.wording import signer_name
 from elan_mouthgest.vision.preview import thumbnail
 
 VIDEO_PATTERNS = " ".join(f"*{suffix}" for suffix in sorted(VIDEO_SUFFIXES))
@@ -26,7 +27,6 @@ class VideoChooser(QDialog):
         self._session, self._question = session, question
         self.setWindowTitle("Choose a video")
         signer, file = question.signer, question.source.path.name
-        who = " ".join(dict.fromkeys(filter(None, (signer.tag, signer.participant)))) or "the signer"
         tiers = ", ".join(signer.gloss_tiers + signer.mouth_tiers)
         found = (
             "Click a picture or press its number." if question.choices else "No linked video was found here."
@@ -34,7 +34,7 @@ class VideoChooser(QDialog):
         layout, pictures, buttons = QVBoxLayout(self), QGridLayout(), QHBoxLayout()
         layout.setContentsMargins(24, 20, 24, 18)
         layout.setSpacing(12)
-        layout.addWidget(label(f"Which one is {who}?", scale=1.5, bold=True))
+        layout.addWidget(label(f"Which one is {signer_name(signer)}?", scale=1.5, bold=True))
         layout.addWidget(label(f"{file} · {tiers}" if tiers else file, "muted", wrap=True))
         layout.addWidget(label(f"{found} Your choice is kept in the file.", wrap=True))
         if question.problem:

@@ -14,7 +14,7 @@ from elan_mouthgest.review.session import Session
 from elan_mouthgest.review.widgets.chooser import VideoChooser
 from elan_mouthgest.review.widgets.controls import Handler, button, label
 from elan_mouthgest.review.widgets.theme import set_tone
-from elan_mouthgest.review.wording import counted
+from elan_mouthgest.review.wording import counted, signer_name
 
 _LONGEST_TEXT = 420
 
@@ -34,6 +34,7 @@ class NoticeBar(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self._has_asked = False
         self.notice: Notice | None = None
         self.buttons: dict[str, QPushButton] = {}
         self._sign, self._text, self._more = (
@@ -55,6 +56,10 @@ class NoticeBar(QFrame):
         earlier, self.notice = self.notice, next(iter(notices), None)
         self.setVisible(bool(notices))
         self._more.setText(f"{len(notices) - 1} more" if len(notices) > 1 else "")
+        session = self._session
+        # With nothing else to do, no key can go astray, so the first question need not wait for a click.
+        if session.questions and not (session.queue.tracks or session.is_preparing or self._has_asked):
+            self._ask(session.questions[0])
         if self.notice is None or self.notice == earlier:
             return
         text = self.notice.text
@@ -97,7 +102,7 @@ class NoticeBar(QFrame):
             )
         for question in session.questions:
             yield Notice(
-                f"{question.source.path.name}: which video shows {question.signer.name}?",
+                f"{question.source.path.name}: choose the video or face of {signer_name(question.signer)}.",
                 {"&Choose…": partial(self._ask, question)},
             )
         if session.unwritable:
@@ -112,6 +117,7 @@ class NoticeBar(QFrame):
             yield Notice(session.learned[0], {"&Keep the model as…": keep, "&OK": dismiss}, is_warning=False)
 
     def _ask(self, question: Question) -> None:
+        self._has_asked = True
         chooser = VideoChooser(self, self._session, question)
         chooser.finished.connect(self.acted)
         chooser.open()

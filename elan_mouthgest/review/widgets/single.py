@@ -19,6 +19,7 @@ from elan_mouthgest.review.widgets.pictures import ExamplePictures
 from elan_mouthgest.review.widgets.stage import FilmStrip, Stage
 from elan_mouthgest.review.widgets.theme import set_tone
 from elan_mouthgest.review.widgets.timeline import Timeline
+from elan_mouthgest.review.wording import signer_name
 
 PREFETCHED = 8
 MAX_COMMENT_LENGTH = 2000
@@ -173,9 +174,8 @@ class SingleView(QWidget):
     def _describe(self, item: Item) -> None:
         draft, signer = self._queue.draft, item.track.signer
         self.gloss.set_text(item.gloss or "No gloss")
-        who = " ".join(dict.fromkeys(filter(None, (signer.tag, signer.participant))))
         place = f"{self._queue.position + 1:,} of {len(self._queue.items):,}"
-        parts = (place, who and f"Signer {who}", clock_text(draft.start_ms), item.track.path.name)
+        parts = (place, signer_name(signer, ""), clock_text(draft.start_ms), item.track.path.name)
         self.where.set_text("  ·  ".join(filter(None, parts)))
         if item.decision:
             words, tone = f"✓ Decided: {item.decision.label[:24]}", "good"

@@ -55,7 +55,8 @@ class TopBar(QFrame):
     def refresh(self, in_grid: bool) -> None:
         queue = self._session.queue
         done, total = queue.decided_count, len(queue.items)
-        self.progress.set_text(f"{done:,} of {total:,} {'odd ones ' if queue.in_detour else ''}decided")
+        words = f"{done:,} of {total:,} {'odd ones ' if queue.in_detour else ''}decided"
+        self.progress.set_text(words if done < total else f"✓ All {total:,} decided" if total else "")
         self.pace.set_text(self._pace.describe(total - done))
         self._bar.setRange(0, max(total, 1))
         self._bar.setValue(done)

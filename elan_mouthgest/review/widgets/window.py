@@ -185,7 +185,7 @@ class ReviewWindow(QWidget):
             queue.next_open()
             self._show_grid(self._back_to_grid)
         if queue.decided_count == len(queue.items) and not self.session.is_preparing:
-            self.say(f"All {len(queue.items):,} are decided.")
+            self.say("That was the last one.")
             self.session.save()
 
     def _show_grid(self, wanted: bool) -> None:
