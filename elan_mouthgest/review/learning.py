@@ -86,9 +86,7 @@ def learn(lesson: Lesson, progress: Progress) -> Learned:
     summary = f"Learned from {sum(report.label_counts.values()):,} decisions."
     if report.checks:
         before, after = report.before.accuracy.value, report.checks[-1].scores.accuracy.value
-        summary += (
-            f" On decisions held back it agrees with you {after:.0%} of the time (before: {before:.0%})."
-        )
+        summary += f" From the video alone it matches {after:.0%} of those held back (before: {before:.0%})."
     return Learned(path, model_id(path), summary, rankings)
 
 

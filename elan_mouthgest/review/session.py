@@ -30,6 +30,7 @@ from elan_mouthgest.review.opening import (
 from elan_mouthgest.review.place import place_of, read_place, resume, write_place
 from elan_mouthgest.review.queue import Queue
 from elan_mouthgest.review.saver import Saver
+from elan_mouthgest.review.wording import counted
 from elan_mouthgest.settings import Settings
 from elan_mouthgest.workers import default_jobs, on_processes
 
@@ -222,7 +223,7 @@ class Session:
         # The annotator may be about to accept what is on screen, so that must not change under their finger.
         count, changed = learning.rerank(left, learned, spare=self.on_screen)
         self.queue.refresh()
-        outcome = f"{count:,} open suggestions were ranked again, and {changed:,} changed class."
+        outcome = f"Ranked {counted(count, 'open suggestion')} again; {changed:,} changed class."
         self.learned = f"{learned.summary} {outcome}", learned.path
         with suppress(OSError):  # They then last for this sitting only.
             for store in self.saver.stores:

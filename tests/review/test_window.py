@@ -237,7 +237,7 @@ def test_learning_ranks_what_is_left_with_the_learned_model(review, example):
     left = at.queue.items[-3:]
     at.press(*["0" if index % 6 else "N" for index in range(len(at.queue.items) - len(left))], "Ctrl+T")
     at.settle()
-    assert "2 open suggestions were ranked again" in at.notice
+    assert "Ranked 2 open suggestions again" in at.notice
     assert [item.model.split("-")[0] for item in left] == ["rule", "learned", "learned"]
     model, last = load_model(at.session.learned[1]), left[-1]
     (expected,) = pipeline.predict(last.track.video, [Span(last.start_ms, last.end_ms)], model)

@@ -5,7 +5,7 @@ from functools import partial
 
 from PyQt5.QtCore import QRectF, Qt, pyqtSignal
 from PyQt5.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
-from PyQt5.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PyQt5.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from elan_mouthgest.review.clips import Clip, ClipLoader, grid_request
 from elan_mouthgest.review.grid import COLUMNS, ROWS, Grid
@@ -160,7 +160,7 @@ class GridView(QWidget):
 
     def _lay_out(self) -> None:
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self._classes.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self._classes.setFixedWidth(26 * self.fontMetrics().horizontalAdvance("0"))
         titles, heading, layout = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
         titles.setSpacing(0)
         titles.addWidget(self.title)

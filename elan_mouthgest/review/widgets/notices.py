@@ -38,7 +38,7 @@ class NoticeBar(QFrame):
         self.notice: Notice | None = None
         self.buttons: dict[str, QPushButton] = {}
         self._sign, self._text, self._more = (
-            label(scale=1.2, bold=True),
+            label("⚠", scale=1.2, bold=True),
             label(wrap=True),
             label(role="muted"),
         )
@@ -64,7 +64,7 @@ class NoticeBar(QFrame):
             return
         text = self.notice.text
         self._text.setText(text if len(text) <= _LONGEST_TEXT else f"{text[:200]} … {text[-200:]}")
-        self._sign.setText("⚠" if self.notice.is_warning else "ⓘ")
+        self._sign.setVisible(self.notice.is_warning)
         set_tone(self, "warning" if self.notice.is_warning else "")
         for old in self.buttons.values():
             old.hide()
