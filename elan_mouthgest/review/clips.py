@@ -1,5 +1,6 @@
 """Getting the pictures of items ready before they are asked for, in threads, in bounded memory."""
 
+import mmap
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -76,7 +77,15 @@ def load_clip(request: ClipRequest) -> Clip:
         return Clip(problem=f"{request.video.path.name} has no picture at this time.")
     frame_ms = float(np.median(np.diff(seen.times_ms))) if len(seen.times_ms) > 1 else Clip.frame_ms
     problem = "" if seen.has_face else "No face found here"
-    return Clip(seen.times_ms, seen.close_ups, seen.pictures, frame_ms, problem)
+    return Clip(seen.times_ms, _packed(seen.close_ups), _packed(seen.pictures), frame_ms, problem)
+
+
+def _packed(pictures: list[np.ndarray]) -> list[np.ndarray]:
+    """In a mapping of their own. Kept among the decoder's frames, they would fragment the heap badly."""
+    if not pictures:
+        return []
+    block = np.frombuffer(mmap.mmap(-1, len(pictures) * pictures[0].nbytes), np.uint8)
+    return list(np.stack(pictures, out=block.reshape(-1, *pictures[0].shape)))
 
 
 class ClipLoader:
