@@ -6,66 +6,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from elan_mouthgest.clipspec import ClipSpec
-from elan_mouthgest.vision.clips import APPEARANCE_SIZE, Clips
-from elan_mouthgest.vision.face import SHAPE_POINTS
+from elan_mouthgest.learning.encoder import REST_SHAPE, FrameEncoder
+from elan_mouthgest.vision.clips import Clips
 
 CLIP = ClipSpec(region="mouth", sampling="continuous", frames=5, window_ms=400, size=48, colour=True)
-SHAPE_COUNT = 14
-"""The mouth shapes that the encoder tells apart in one frame. The eleventh is rest, the last hidden."""
-REST_SHAPE = 10
-_BRANCH = 128
-_MESH_SIZE = APPEARANCE_SIZE + 3 * len(SHAPE_POINTS)
 MOTION_SIZE = 5
-_REST_SHARE = 0.4
 REST_WEIGHT = 0.7
+_REST_SHARE = 0.5
 _STEP_WEIGHTS = (0.4, 1.0, 1.0, 1.0, 0.4)
-
-
-def _convolution(inputs: int, outputs: int, stride: int = 1) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)
-    )
-
-
-class FrameEncoder(nn.Module):
-    """Two branches that err differently: one reads the pixels, one the face mesh's points and features."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.pixels = nn.Sequential(
-            _convolution(3, 32, 2),
-            _convolution(32, 48, 2),
-            _convolution(48, 48),
-            _convolution(48, 80, 2),
-            _convolution(80, 80),
-            _convolution(80, 128, 2),
-            nn.Flatten(),
-            nn.Dropout(0.2),
-            nn.Linear(128 * 3 * 3, _BRANCH, bias=False),
-            nn.BatchNorm1d(_BRANCH),
-            nn.ReLU(),
-        )
-        self.mesh = nn.Sequential(
-            nn.BatchNorm1d(_MESH_SIZE, affine=False),
-            nn.Dropout(0.3),
-            nn.Linear(_MESH_SIZE, 256, bias=False),
-            nn.BatchNorm1d(256),
-            nn.ReLU(),
-            nn.Dropout(0.2),
-            nn.Linear(256, _BRANCH, bias=False),
-            nn.BatchNorm1d(_BRANCH),
-            nn.ReLU(),
-        )
-        self.shapes = nn.Linear(2 * _BRANCH, SHAPE_COUNT)
-
-    def forward(self, pictures: Tensor, mesh: Tensor) -> Tensor:
-        return torch.cat([self.pixels(standardised(pictures)), self.mesh(mesh)], dim=1)
-
-    def encode(self, frames: np.ndarray) -> Tensor:
-        """One vector for each row of tracked frames."""
-        device = self.shapes.weight.device
-        parts = (frame_tensors(frames[start : start + 128]) for start in range(0, len(frames), 128))
-        return torch.cat([self(pictures.to(device), mesh.to(device)) for pictures, mesh in parts])
 
 
 class CompactNetwork(nn.Module):
@@ -74,8 +22,8 @@ class CompactNetwork(nn.Module):
     def __init__(self, class_count: int) -> None:
         super().__init__()
         self.encoder = FrameEncoder()
-        self.register_buffer("usual_rest", torch.zeros(2 * _BRANCH))
-        self.classifier = nn.Linear(2 * _BRANCH + MOTION_SIZE, class_count)
+        self.register_buffer("usual_rest", torch.zeros(self.encoder.shapes.in_features))
+        self.classifier = nn.Linear(self.encoder.shapes.in_features + MOTION_SIZE, class_count)
 
     def rest(self, frames: np.ndarray) -> Tensor:
         """How this signer's resting face differs from the usual one, from frames all over a video."""
@@ -111,16 +59,3 @@ class CompactNetwork(nn.Module):
             shapes[:, :, -1].mean(dim=1) * 10,
         ]
         return torch.cat([held, torch.stack(sizes, dim=1).log1p()], dim=1)
-
-
-def frame_tensors(frames: np.ndarray) -> tuple[Tensor, Tensor]:
-    """Pictures as (frames, 3, size, size) in 0..1, and the mesh's numbers."""
-    pictures = torch.from_numpy(frames["picture"].copy()).permute(0, 3, 1, 2) / 255
-    mesh = np.concatenate([frames["appearance"], 10 * frames["shape"].reshape(len(frames), -1)], axis=1)
-    return pictures, torch.from_numpy(mesh).float()
-
-
-def standardised(pictures: Tensor) -> Tensor:
-    """Without the picture's own tint and contrast, which say more about skin and light than about shape."""
-    centred = pictures - pictures.mean(dim=(2, 3), keepdim=True)
-    return centred / (centred.square().mean(dim=(1, 2, 3), keepdim=True).sqrt() + 0.02)

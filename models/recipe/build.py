@@ -9,30 +9,26 @@ import torch
 from elan_mouthgest.inventory import default_inventory
 from elan_mouthgest.learning.card import ModelCard
 from elan_mouthgest.learning.compact import CLIP, REST_WEIGHT, CompactNetwork
+from elan_mouthgest.learning.encoder import FrameEncoder, MeshReader, PixelReader
 from elan_mouthgest.learning.model import Model
 from elan_mouthgest.records import Span
-from recipe.encoder import Source, fit_mesh_branch, fit_pixel_branch, one_hot
+from recipe.encoder import Source, fit_member
 from recipe.head import LabelledClips, fit_head
 from recipe.material import Material, Workshop
-from recipe.real import PORTRAIT_VIEWS, UNLABELLED, Recording
+from recipe.real import PORTRAIT_VIEWS, Recording
 from recipe.renders import LABELS, STILLS, joined
-from recipe.selftraining import self_labelled
 
-# Per round: steps of the pixel and mesh branches, then each batch's groups of rendered, labelled,
-# portrait and self-labelled frames.
-_ROUNDS = ((3000, 2500, (19, 4, 1, 0)), (5000, 3000, (15, 3, 1, 6)))
+# Longer training fitted the renders better and real signers worse.
+_STEPS: dict[type, int] = {PixelReader: 2400, MeshReader: 1200}
+_RENDERED_GROUPS, _REAL_GROUPS, _PORTRAIT_GROUPS = 18, 5, 1
 # These three were chosen on the tuning signers, as the model card says.
-_PRIOR = (0.45, 0.25, 0.2, 0.05, 0.05)
-_THRESHOLD = 0.5
-_MARK_ODDS = 0.05
+_PRIOR = (0.25, 0.34, 0.27, 0.07, 0.07)
+_THRESHOLD = 0.45
+_MARK_ODDS = 0.03
 
 
 def build(material: Material, workshop: Workshop) -> Model:
-    torch.manual_seed(workshop.seed)
-    network = CompactNetwork(len(LABELS)).eval()
-    for number, plan in enumerate(_ROUNDS):
-        state = workshop.kept(f"round{number}", partial(_trained, network, material, *plan))
-        network.load_state_dict(state)
+    network = with_encoder(material, workshop)
     clips = [rendered_clips(network, material), real_clips(network, material.signing + material.speaking)]
     fit_head(network, clips, torch.tensor(_PRIOR))
     card = ModelCard(
@@ -52,34 +48,35 @@ def build(material: Material, workshop: Workshop) -> Model:
     return Model(card, network)
 
 
-def _trained(
-    network: CompactNetwork,
-    material: Material,
-    pixel_steps: int,
-    mesh_steps: int,
-    groups: tuple[int, ...],
-    rng: np.random.Generator,
-) -> dict[str, torch.Tensor]:
-    torch.manual_seed(int(rng.integers(2**31)))
-    stills, portraits = material.stills, material.portraits
-    views = joined([each.views for each in material.signing])
-    signers = np.repeat(range(len(material.signing)), [len(each.sources) for each in material.signing])
-    known = views.labels != UNLABELLED
-    sitters = np.arange(len(portraits.labels)) // (2 * PORTRAIT_VIEWS)
-    sources = [
-        Source(
-            stills.frames, one_hot(stills.labels), np.arange(len(stills.labels)) // len(STILLS), groups[0]
-        ),
-        Source(views.frames[known], one_hot(views.labels[known]), signers[known], groups[1]),
-        Source(portraits.frames, one_hot(portraits.labels), sitters, groups[2], imbalance=1),
-    ]
-    if groups[3]:
-        sources.append(self_labelled(network, material.signing + material.speaking, groups[3]))
-    fit_mesh_branch(network.encoder, sources, mesh_steps, rng)
-    fit_pixel_branch(network.encoder, sources, pixel_steps, rng)
+def with_encoder(material: Material, workshop: Workshop) -> CompactNetwork:
+    network = CompactNetwork(len(LABELS)).eval()
+    encoder, votes = network.encoder, []
+    for number, member in enumerate(encoder.members):
+        state, vote = workshop.kept(f"member{number}", partial(trained_member, number, material))
+        member.load_state_dict(state)
+        votes.append(vote)
     with torch.no_grad():
-        network.usual_rest.copy_(network.encoder.encode(stills.frames[:: len(STILLS)]).mean(dim=0))
-    return network.state_dict()
+        encoder.shapes.weight.copy_(torch.cat(votes, dim=1) / len(votes))
+        network.usual_rest.copy_(encoder.encode(material.stills.frames[:: len(STILLS)]).mean(dim=0))
+    return network
+
+
+def trained_member(
+    number: int, material: Material, rng: np.random.Generator
+) -> tuple[dict[str, torch.Tensor], torch.Tensor]:
+    torch.manual_seed(int(rng.integers(2**31)))
+    member, stills, portraits = FrameEncoder().members[number], material.stills, material.portraits
+    recordings = material.signing + material.speaking
+    views = joined([each.views for each in recordings])
+    _, people = np.unique([each.participant for each in recordings], return_inverse=True)
+    people = np.repeat(people, [len(each.views.labels) for each in recordings])
+    sources = [
+        Source(stills, np.arange(len(stills.labels)) // len(STILLS), _RENDERED_GROUPS),
+        Source(views, people, _REAL_GROUPS),
+        Source(portraits, np.arange(len(portraits.labels)) // (2 * PORTRAIT_VIEWS), _PORTRAIT_GROUPS, 1),
+    ]
+    vote = fit_member(member, sources, _STEPS[type(member)], rng)
+    return member.state_dict(), vote
 
 
 @torch.no_grad()

@@ -1,6 +1,6 @@
-"""Fitting the frame encoder. Its two branches learn apart, and their votes are averaged."""
+"""Fitting the frame encoder. Its members learn apart."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,14 +8,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from elan_mouthgest.learning.compact import (
+from elan_mouthgest.learning.compact import REST_WEIGHT
+from elan_mouthgest.learning.encoder import (
+    MEMBER_SIZE,
     REST_SHAPE,
-    REST_WEIGHT,
     SHAPE_COUNT,
-    FrameEncoder,
-    frame_tensors,
-    standardised,
+    PixelReader,
+    mesh_of,
+    pictures_of,
 )
+from recipe.renders import Samples
 
 _SMOOTHING = 0.03
 _GROUP_SIZE = 5
@@ -24,86 +26,43 @@ _GROUP_SIZE = 5
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """Frames with a probability for each shape and the number of the person shown.
+    """Labelled frames, and the number of the person in each.
 
     `groups` is how many of a batch's groups come from here. Shapes are drawn in proportion to their
     frequency to the power `imbalance`.
     """
 
-    frames: np.ndarray
-    targets: np.ndarray
+    samples: Samples
     people: np.ndarray
     groups: int
-    imbalance: float = 0.6
+    imbalance: float = 0.45
 
 
-def one_hot(labels: np.ndarray) -> np.ndarray:
-    return np.eye(SHAPE_COUNT, dtype=np.float32)[labels]
-
-
-def fit_pixel_branch(
-    encoder: FrameEncoder, sources: Sequence[Source], steps: int, rng: np.random.Generator
-) -> None:
-    pictures = [torch.from_numpy(source.frames["picture"].copy()) for source in sources]
-    encoder.pixels.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-
-    def prepare(batch: Tensor) -> Tensor:
-        varied = standardised(_varied(batch.permute(0, 3, 1, 2) / 255))
-        return varied.contiguous(memory_format=torch.channels_last)
-
-    _fit(encoder, 0, pictures, prepare, sources, steps, rng)
-    encoder.pixels.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
-
-
-def fit_mesh_branch(
-    encoder: FrameEncoder, sources: Sequence[Source], steps: int, rng: np.random.Generator
-) -> None:
-    numbers = [
-        torch.cat([frame_tensors(part)[1] for part in np.array_split(source.frames, 20)])
-        for source in sources
-    ]
-    _fit(encoder, 1, numbers, lambda batch: batch, sources, steps, rng)
-
-
-def _fit(
-    encoder: FrameEncoder,
-    branch_number: int,
-    inputs: list[Tensor],
-    prepare: Callable[[Tensor], Tensor],
-    sources: Sequence[Source],
-    steps: int,
-    rng: np.random.Generator,
-) -> None:
-    branch = (encoder.pixels, encoder.mesh)[branch_number]
-    columns = encoder.shapes.weight.data.chunk(2, dim=1)[branch_number]
-    vote = nn.Linear(columns.shape[1], SHAPE_COUNT, bias=False)
-    vote.weight.data = 2 * columns
-    optimiser = torch.optim.AdamW([*branch.parameters(), vote.weight], weight_decay=0.05, fused=True)
+def fit_member(member: nn.Module, sources: Sequence[Source], steps: int, rng: np.random.Generator) -> Tensor:
+    """Train the member, and return the matrix that turns its vector into a vote for each shape."""
+    reads_pixels = isinstance(member, PixelReader)
+    vote = nn.Parameter(0.1 * torch.randn(SHAPE_COUNT, MEMBER_SIZE))
+    optimiser = torch.optim.AdamW([*member.parameters(), vote], weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, steps, pct_start=0.1)
-    draws = [_draws(source, steps, rng) for source in sources]
-    offsets = torch.cat([_offsets(source, drawn) for source, drawn in zip(sources, draws, strict=True)])
-    branch.train()
+    draws = [(source.samples, _draws(source, steps, rng)) for source in sources]
+    offsets = torch.cat([_offsets(samples.labels[drawn]) for samples, drawn in draws])
+    member.train()
     for step in range(steps):
-        batch = torch.cat([each[drawn[step]] for each, drawn in zip(inputs, draws, strict=True)])
-        targets = np.concatenate(
-            [each.targets[drawn[step]] for each, drawn in zip(sources, draws, strict=True)]
-        )
-        prepared = prepare(batch)
-        with torch.autocast("cpu", torch.bfloat16, enabled=branch_number == 0):
-            logits = vote(branch(prepared))
-        loss = _loss(logits.float(), offsets, torch.from_numpy(targets))
+        frames = np.concatenate([samples.frames.take(drawn[step]) for samples, drawn in draws])
+        labels = np.concatenate([samples.labels[drawn[step]] for samples, drawn in draws])
+        inputs = _varied(pictures_of(frames)) if reads_pixels else mesh_of(frames)
+        with torch.autocast("cpu", torch.bfloat16, enabled=reads_pixels):
+            vectors = member(inputs)
         optimiser.zero_grad()
-        loss.backward()
+        _loss(vectors.float() @ vote.T, offsets, torch.eye(SHAPE_COUNT)[labels]).backward()
         optimiser.step()
         schedule.step()
-    branch.eval()
-    columns.copy_(vote.weight.data / 2)
-    encoder.shapes.bias.data.zero_()
+    return vote.data
 
 
 def _draws(source: Source, steps: int, rng: np.random.Generator) -> np.ndarray:
     """For each step, the indices of the source's groups of frames."""
-    shapes = source.targets.argmax(axis=1)
+    shapes = source.samples.labels
     odds = np.bincount(shapes)[shapes] ** (source.imbalance - 1.0)
     order = np.argsort(source.people, kind="stable")
     members = np.split(order, np.flatnonzero(np.diff(source.people[order])) + 1)
@@ -113,21 +72,23 @@ def _draws(source: Source, steps: int, rng: np.random.Generator) -> np.ndarray:
     for own, count in zip(
         members, rng.multinomial(steps * source.groups, presence / presence.sum()), strict=True
     ):
-        calm = source.targets[own, REST_SHAPE].astype(float) ** 2 + 1e-9
+        calm = (shapes[own] == REST_SHAPE) + 1e-9
         resting = rng.choice(own, (count, 1), p=calm / calm.sum())
         others = rng.choice(own, (count, _GROUP_SIZE - 1), p=odds[own] / odds[own].sum())
         groups.append(np.concatenate([resting, others], axis=1))
     return rng.permutation(np.concatenate(groups)).reshape(steps, -1)
 
 
-def _offsets(source: Source, draws: np.ndarray) -> Tensor:
+def _offsets(drawn_shapes: np.ndarray) -> Tensor:
     """The log of how common each shape is in the source, for each of its rows in a batch.
 
     Added to the logits, this explains a shape's rarity among the real faces, so that the network does not
     learn that real people never make it.
     """
-    shares = source.targets[draws.reshape(-1, _GROUP_SIZE)[:, 1:]].mean(axis=(0, 1))
-    return torch.from_numpy(np.log(shares + 0.002)).expand(draws.shape[1], -1)
+    shares = np.eye(SHAPE_COUNT, dtype=np.float32)[drawn_shapes.reshape(-1, _GROUP_SIZE)[:, 1:]].mean(
+        axis=(0, 1)
+    )
+    return torch.from_numpy(np.log(shares + 0.002)).expand(drawn_shapes.shape[1], -1)
 
 
 def _loss(logits: Tensor, offsets: Tensor, targets: Tensor) -> Tensor:

@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from elan_mouthgest.learning.compact import MOTION_SIZE, REST_SHAPE, SHAPE_COUNT, CompactNetwork
+from elan_mouthgest.learning.compact import MOTION_SIZE, CompactNetwork
+from elan_mouthgest.learning.encoder import REST_SHAPE, SHAPE_COUNT
 
 # The kinds are gesture, none, mouthing, other and hidden. The ten gestures count as one, so that no class
 # can be tuned up or down.

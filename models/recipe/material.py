@@ -16,8 +16,8 @@ from recipe.rig import Rig
 
 T = TypeVar("T")
 
-_PEOPLE_PER_PART, _PARTS = 500, 9
-_CLIPS = 1500
+_PEOPLE_PER_PART, _PARTS = 500, 6
+_CLIPS = 1000
 
 
 @dataclass(frozen=True, eq=False)

@@ -78,7 +78,7 @@ def make_person(rig: Rig, skins: np.ndarray, rng: np.random.Generator, blend: in
     albedo[TEETH] = np.array([1, rng.uniform(0.9, 0.98), rng.uniform(0.75, 0.9)]) * rng.uniform(0.45, 1.0)
     albedo[TEETH] *= np.clip(skin / 0.6, 0.6, 1) ** rng.uniform(0, 1)
     gloss = np.full(rig.vertex_count, rng.uniform(0, 0.15), np.float32)
-    gloss[SKIN] += lips * rng.uniform(0, 0.2)
+    gloss[SKIN] += lips * rng.uniform(0, 0.3)
     gloss[EYES] = 0.1
     head = rig.head(rng.normal(0, 0.5 if blend else rng.uniform(0.6, 1.15), 100))
     # How much of the upper teeth shows differs a lot between people.
@@ -121,6 +121,13 @@ def _vary_skin(
     elif style < 0.45:
         paint = np.array([rng.uniform(0.4, 0.8), rng.uniform(0.15, 0.35), rng.uniform(0.2, 0.4)])
         albedo += (lips * rng.uniform(0.2, 0.8))[:, None] * (paint - albedo)
+    if rng.random() < 0.45:  # A lower lip that is lighter than the upper one is easily taken for a tongue.
+        lower = np.clip(2.5 * (1 - (x / 2.1) ** 2 - ((y + 3.7) / 0.65) ** 2), 0, 1) * (z > 9) * (y < -3.37)
+        light = np.clip(skin.mean() + rng.uniform(0.1, 0.35), 0, 0.95) * np.array(
+            [1, 0.75, 0.75]
+        ) ** rng.uniform(0.5, 1.5)
+        albedo += (lower * rng.uniform(0.4, 1))[:, None] * (light - albedo)
+        albedo *= 1 - (lips * (y > -3.35) * rng.uniform(0, 0.3))[:, None]
     if rng.random() < 0.3:
         moustache = np.clip(3 * (1 - (x / 3.1) ** 2 - ((y + 2.0 + 0.1 * x**2) / 0.75) ** 2), 0, 1)
         chin = np.clip(-y - rng.uniform(4.8, 6) + np.clip(abs(x) - 2.2, 0, 3) * 1.4, 0, 1)

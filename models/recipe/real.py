@@ -1,5 +1,6 @@
 """Openly licensed real faces: the training corpus, speech clips and portraits."""
 
+import csv
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,17 +19,19 @@ from recipe.people import MESH_POINTS, read_rgb, skin_of
 from recipe.renders import CANVAS, FACE_SHARE, SHAPES, Samples, Shoot, with_hand
 from recipe.rig import Rig
 
-UNLABELLED = -1
-_VIEWS_OF_LABELLED = 6
+_UNLABELLED = -1
+_VIEWS_OF_LABELLED = 8
 PORTRAIT_VIEWS = 7
 _GRID_TICKS_PER_MS = 25
+_FRAME_LABELS = Path(__file__).with_name("frame-labels.tsv")
+"""Single frames, model-labelled, for the shapes and faces that the corpus's spans lack."""
 
 
 @dataclass(frozen=True, eq=False)
 class Recording:
     """A video tracked on the model's time grid.
 
-    `views` are its frames filmed again through worse cameras, and `sources` says which frame each shows.
+    `views` are its labelled frames, filmed again through worse cameras.
     """
 
     name: str
@@ -36,7 +39,6 @@ class Recording:
     frames: np.ndarray
     spans: list[tuple[Span, str]]
     views: Samples
-    sources: np.ndarray
 
     def clip_index(self, span: Span) -> np.ndarray:
         return np.clip(np.array(CLIP.times_ms(span)) // CLIP.step_ms, 0, len(self.frames) - 1)
@@ -52,7 +54,7 @@ def signing(folder: Path, rng: np.random.Generator) -> list[Recording]:
 
 
 def speaking(folder: Path, rng: np.random.Generator) -> list[Recording]:
-    """Spoken words stand for mouthings. Clips without word times are only unlabelled faces."""
+    """Spoken words stand for mouthings. Clips without word times give single frames only."""
     recordings = []
     for path in sorted([*folder.glob("*.mp4"), *folder.glob("*.mpg")]):
         spans = []
@@ -93,24 +95,28 @@ def _record(
 ) -> Recording:
     times = range(0, probe(path).duration_ms, CLIP.step_ms)
     frames, tracker = np.zeros(len(times), frame_dtype(CLIP)), FaceTracker()
-    known = np.full(len(times), UNLABELLED)
+    known = np.full(len(times), _UNLABELLED)
     for span, label in spans:
         if label != MOUTHING:  # A mouthing passes through many shapes.
             known[-(-(span.start_ms + 20) // CLIP.step_ms) : (span.end_ms - 20) // CLIP.step_ms + 1] = (
                 SHAPES.index(label)
             )
-    views, labels, sources = [], [], []
+    if path.suffix == ".mpg":  # These speakers are seen once, and are at rest before they begin.
+        known[2] = SHAPES.index(NONE)
+    for row in csv.DictReader(_FRAME_LABELS.read_text("utf-8").splitlines(), delimiter="\t"):
+        if row["video"] == path.stem:
+            known[int(row["time_ms"]) // CLIP.step_ms] = SHAPES.index(row["shape"])
+    views, labels = [np.zeros(0, frames.dtype)], []
     for time, frame in read_frames(path, times):
         index, face = time // CLIP.step_ms, tracker.follow(time, frame)
         describe(frames[index], frame, face, CLIP)
-        if face and frames[index]["state"] == FACE_SEEN:
-            for _ in range(1 if known[index] == UNLABELLED else _VIEWS_OF_LABELLED):
+        if face and frames[index]["state"] == FACE_SEEN and known[index] != _UNLABELLED:
+            for _ in range(_VIEWS_OF_LABELLED):
                 hand = str(rng.choice(["", "near", "over"], p=[0.92, 0.05, 0.03]))
                 views.append(_view(frame, face, hand, rng))
                 labels.append(SHAPES.index(HIDDEN) if hand == "over" else known[index])
-                sources.append(index)
-    filmed = Samples(np.concatenate(views, dtype=frames.dtype), np.array(labels))
-    return Recording(path.stem, participant, frames, spans, filmed, np.array(sources))
+    filmed = Samples(np.concatenate(views, dtype=frames.dtype), np.array(labels, int))
+    return Recording(path.stem, participant, frames, spans, filmed)
 
 
 def _view(frame: Frame, face: Face, hand: str, rng: np.random.Generator) -> np.ndarray:

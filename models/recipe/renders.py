@@ -93,7 +93,7 @@ def with_hand(
         trial = canvas.copy()
         distance = rng.uniform(0, 0.5) if where == "over" else rng.uniform(0.6, 1.6)
         cover = draw_hand(trial, landmarks, skin, distance, rng)
-        if cover > 0.55 if where == "over" else cover < 0.15:
+        if cover > 0.55 if where == "over" else cover < 0.22:
             return trial
     return canvas
 
@@ -105,8 +105,8 @@ def stills(rig: Rig, skins: np.ndarray, people: int, rng: np.random.Generator) -
         sitting = Sitting(rig, skins, rng)
         for place, shape in enumerate(STILLS):
             shown = str(rng.choice(SHAPES[:-1])) if shape == HIDDEN else shape
-            pose = mixed({}, random_pose(shown, rng), rng.uniform(0.8, 1.0))
-            hand = "over" if shape == HIDDEN else "near" if place and rng.random() < 0.12 else ""
+            pose = mixed({}, random_pose(shown, rng), rng.uniform(0.75, 1.0))
+            hand = "over" if shape == HIDDEN else "near" if place and rng.random() < 0.16 else ""
             rows.append(sitting.take(pose, hand))
     labels = np.tile([SHAPES.index(shape) for shape in STILLS], people)
     return Samples(np.concatenate(rows, dtype=rows[0].dtype), labels)

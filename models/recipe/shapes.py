@@ -28,7 +28,7 @@ VARIANTS: dict[str, list[Ranges]] = {
     "MO07/LR03": [
         _r(jawOpen=(.18, .5), mouthPucker=(.45, 1), mouthFunnel=(.1, .55)),
         _r(jawOpen=(.2, .45), mouthPucker=(.35, 1), mouthFunnel=(0, .25), mouthClose=(0, .1)),
-        _r(jawOpen=(.14, .26), mouthPucker=(.45, 1.1), mouthFunnel=(.05, .35)),
+        _r(jawOpen=(.14, .26), mouthPucker=(.45, 1.1), mouthFunnel=(.05, .4), cheekPuff=(-.1, .25)),
         _r(jawOpen=(.24, .5), mouthPucker=(.3, .8), mouthFunnel=(.15, .5), mouthClose=(.08, .2),
            tongueUp=(0, .8)),
     ],
@@ -47,13 +47,14 @@ VARIANTS: dict[str, list[Ranges]] = {
     ],
     "LR02/LR10": [
         _r(mouthPucker=(.5, 1.2), mouthShrugLower=(0, .4)),
-        _r(mouthPucker=(.45, 1.1), mouthFunnel=(0, .2), jawOpen=(0, .06)),
-        _r(mouthPucker=(.35, .9), mouthPress=(0, .5), mouthShrugLower=(.1, .6), mouthShrugUpper=(0, .4)),
+        _r(mouthPucker=(.45, 1.1), mouthFunnel=(0, .2), jawOpen=(0, .07), cheekPuff=(0, .35)),
+        _r(mouthPucker=(.35, .9), mouthPress=(0, .5), mouthShrugLower=(.1, .6), mouthShrugUpper=(0, .4),
+           cheekPuff=(0, .3)),
         _r(mouthPucker=(.4, .9), jawOpen=(.05, .2), mouthClose=(.08, .16), cheekPuff=(-.2, .15)),
     ],
     "LR05/CH01": [
-        _r(cheekPuff=(.8, 1.6), mouthPucker=(0, .7), mouthFunnel=(0, .35)),
-        _r(cheekPuff=(.6, 1.3), mouthPucker=(.3, .9), mouthFunnel=(.15, .4), jawOpen=(0, .1)),
+        _r(cheekPuff=(.9, 1.6), mouthPucker=(0, .7), mouthFunnel=(0, .35)),
+        _r(cheekPuff=(.75, 1.4), mouthPucker=(.3, .9), mouthFunnel=(.15, .4), jawOpen=(0, .1)),
         _r(cheekPuff=(.9, 1.7), mouthPress=(0, .5), mouthPucker=(0, .4)),
     ],
     "LC04/LC05": [
