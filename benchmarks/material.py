@@ -44,8 +44,7 @@ def video(folder: Path, form: str, seconds: int) -> Path:
         source = SHARED / "corpus" / "train" / "elix3-1.mp4"
         _make(minute, "-i", source, "-t", 60, "-vf", f"{kind.filters},setsar=1", *kind.encoding.split())
     if not path.exists():
-        copy = kind.encoding.split() if kind.suffix == ".mpg" else ["-c", "copy"]
-        _make(path, "-stream_loop", -1, "-i", minute, "-t", seconds, *copy)
+        _make(path, "-stream_loop", -1, "-fflags", "+genpts", "-i", minute, "-t", seconds, "-c", "copy")
     return path
 
 
