@@ -64,7 +64,7 @@ class Bench:
         truth, random = self.truth, np.random.default_rng(1)
         right, scored_times = np.zeros((2, len(self.examples)))
         for rows, scored in divisions:
-            rows = random.permutation(rows)[:size]
+            rows = np.sort(random.permutation(rows)[:size])
             head, _ = adapt(self.start, self.features[rows], truth.targets[rows], truth.people[rows])
             right[scored] += truth.ranked(head.logits(self.features[scored]))[:, 0] == truth.targets[scored]
             scored_times[scored] += 1
