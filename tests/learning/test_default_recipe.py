@@ -25,7 +25,7 @@ def test_renders_are_repeatable_and_show_their_shape(render):
     assert np.array_equal(first.frames["picture"], again.frames["picture"])
     opening = mouth_opening(first.frames["shape"])
     wide, resting = (opening[first.labels == SHAPES.index(shape)].mean() for shape in ("MO08", "none"))
-    assert wide > resting + 0.1
+    assert wide > 2 * resting
 
 
 def test_a_member_learns_shapes_that_carry_over_to_other_rendered_people(render):
