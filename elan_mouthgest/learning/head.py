@@ -78,8 +78,12 @@ def adapt(
 
 
 def _absent(start: Start, targets: Rows) -> NDArray:
-    """Takes the classes without examples out of the contest, so that nothing is learned against them."""
-    return NEVER * (np.bincount(targets, minlength=len(start.sources)) == 0)
+    """Takes the classes without examples out of the contest, so that nothing is learned against them.
+
+    Not so for the examples of a new class, which has to win its ground from the old ones.
+    """
+    is_absent = np.bincount(targets, minlength=len(start.sources)) == 0
+    return NEVER * np.outer(start.sources[targets].any(axis=1), is_absent)
 
 
 def _projection(head: Head, features: NDArray) -> NDArray:

@@ -270,6 +270,8 @@ def _remarks(truth: Truth, sources: NDArray, base: ModelCard, learned_from_base:
         remarks.append(f"The starting model does not know, and so gets wrong: {', '.join(new)}.")
     if learned_from_base and (absent := [label for label, count in counts.items() if not count]):
         remarks.append(f"Without examples, and kept as the starting model knows them: {', '.join(absent)}.")
+    if unasked := list(compress(truth.labels, truth.unasked)):
+        remarks.append(f"These figures rule out the answers that no label gives: {', '.join(unasked)}.")
     if not learned_from_base and not counts[NONE]:
         remarks.append(
             f'No span is labelled "{NONE}", so the model cannot say no. Use it with --spans mouth.'

@@ -54,6 +54,14 @@ def test_a_distinction_that_the_old_classifier_never_made_is_learned():
     assert accuracy(head, *split(1)[:2]) > 0.95
 
 
+def test_a_new_class_wins_against_an_old_one_without_examples():
+    features, targets, signers = draw([0, 1], 40)
+    features[targets == 1, 10] += 2
+    targets = 5 * targets
+    head, _ = adapt(start(np.eye(6, 5)), features, targets, signers)
+    assert accuracy(head, features, targets) > 0.95
+
+
 def test_a_classifier_that_is_already_right_stays_right():
     head, _ = adapt(start(), *draw([0, 0, 0, 0, 1, 2, 3, 4], 3))
     unseen = draw(range(5), 100, seed=1)[:2]
