@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from elan_mouthgest.cli import figures, options
-from elan_mouthgest.cli.figures import counted, print_table
+from elan_mouthgest.cli.figures import print_table
+from elan_mouthgest.text import counted
 
 if TYPE_CHECKING:
     from elan_mouthgest.learning.metrics import Scores

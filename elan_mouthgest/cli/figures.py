@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from elan_mouthgest.cli.options import PATH
+from elan_mouthgest.text import aligned
 
 if TYPE_CHECKING:
     from elan_mouthgest.learning.metrics import Scores
@@ -26,13 +27,7 @@ inventory_option = click.option(
 )
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def print_table(rows: Sequence[Sequence[str]]) -> None:
-    from elan_mouthgest.study.wording import aligned
-
     click.echo("\n" + "\n".join(line.rstrip() for line in aligned(rows)))
 
 

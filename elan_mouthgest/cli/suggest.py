@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from elan_mouthgest.cli import options
+from elan_mouthgest.text import aligned
 
 if TYPE_CHECKING:
     from elan_mouthgest.filejob import FileReport
@@ -62,7 +63,4 @@ def _print_table(reports: list[FileReport]) -> None:
                 note = "no spans of this kind" if signer.spans == 0 else "already up to date"
             spans = "scan" if signer.spans is None else str(signer.spans)
             rows.append((str(report.output), signer.name, spans, str(signer.suggestions), note))
-    widths = [max(len(row[column]) for row in rows) for column in range(4)]
-    for row in rows:
-        cells = (f"{cell:{side}{width}}" for cell, side, width in zip(row, "<<>>", widths, strict=False))
-        click.echo("  ".join([*cells, row[-1]]).rstrip())
+    click.echo("\n".join(line.rstrip() for line in aligned(rows)))

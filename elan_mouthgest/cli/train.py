@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from elan_mouthgest.cli import figures, options
-from elan_mouthgest.cli.figures import counted
+from elan_mouthgest.text import counted
 
 if TYPE_CHECKING:
     from elan_mouthgest.study.teaching import TrainingReport

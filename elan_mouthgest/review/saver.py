@@ -9,7 +9,7 @@ from elan_mouthgest.review.items import Change, Track
 from elan_mouthgest.review.player import clock_text
 from elan_mouthgest.review.queue import Queue
 from elan_mouthgest.review.store import Merged, Store
-from elan_mouthgest.review.wording import counted
+from elan_mouthgest.text import counted
 
 
 class Saver:

@@ -30,8 +30,8 @@ from elan_mouthgest.review.opening import (
 from elan_mouthgest.review.place import place_of, read_place, resume, write_place
 from elan_mouthgest.review.queue import Queue
 from elan_mouthgest.review.saver import Saver
-from elan_mouthgest.review.wording import counted
 from elan_mouthgest.settings import Settings
+from elan_mouthgest.text import counted
 from elan_mouthgest.workers import default_jobs, on_processes
 
 _CRASHED = "The work stopped twice. A video may be damaged, or memory ran out."

@@ -1,4 +1,4 @@
-"""Numbers and names in sentences."""
+"""Names in sentences."""
 
 from elan_mouthgest.records import Signer
 
@@ -9,7 +9,3 @@ def signer_name(signer: Signer, nameless: str = "the signer") -> str:
         return nameless
     has_both = signer.tag and signer.participant not in ("", signer.tag)
     return f"signer {signer.name}" + (f" ({signer.participant})" if has_both else "")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

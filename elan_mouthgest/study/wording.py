@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from rich.cells import cell_len
-
 from elan_mouthgest.learning.metrics import Estimate
+from elan_mouthgest.text import aligned
 
 
 def percent(value: float | None) -> str:
@@ -22,15 +21,6 @@ def with_interval(estimate: Estimate, as_percent: bool = True) -> str:
         low, high = round(100 * estimate.low), round(100 * estimate.high)
         return f"{value} ({low}{' to ' if low < 0 else '-'}{high})"
     return f"{value} ({estimate.low:.2f} to {estimate.high:.2f})"
-
-
-def aligned(rows: Sequence[Sequence[str]], gap: str = "   ") -> list[str]:
-    """The rows as lines whose columns are below each other."""
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    return [
-        gap.join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        for row in rows
-    ]
 
 
 def markdown_table(rows: Sequence[Sequence[str]]) -> str:

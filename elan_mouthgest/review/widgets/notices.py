@@ -14,7 +14,8 @@ from elan_mouthgest.review.session import Session
 from elan_mouthgest.review.widgets.chooser import VideoChooser
 from elan_mouthgest.review.widgets.controls import Handler, button, label
 from elan_mouthgest.review.widgets.theme import set_tone
-from elan_mouthgest.review.wording import counted, signer_name
+from elan_mouthgest.review.wording import signer_name
+from elan_mouthgest.text import counted
 
 _LONGEST_TEXT = 420
 

@@ -24,7 +24,7 @@ from elan_mouthgest.review.widgets.start import TITLE, ask_for_files, preference
 from elan_mouthgest.review.widgets.theme import apply_theme, is_dark
 from elan_mouthgest.review.widgets.top_bar import TopBar
 from elan_mouthgest.review.widgets.waiting import WaitingView
-from elan_mouthgest.review.wording import counted
+from elan_mouthgest.text import counted
 
 AUTOSAVE_MS = 60_000
 _TICK_MS = 10
