@@ -1,6 +1,8 @@
 """What a model file says about itself. Reading this needs no torch."""
 
+import hashlib
 import json
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -9,7 +11,6 @@ from safetensors import SafetensorError, safe_open
 
 from elan_mouthgest.clipspec import ClipSpec
 from elan_mouthgest.errors import UsageError
-from elan_mouthgest.files import identity
 from elan_mouthgest.inventory import Inventory
 from elan_mouthgest.locations import DEFAULT_MODEL
 from elan_mouthgest.yamlfile import Record, validated
@@ -60,4 +61,13 @@ def read_card(path: Path | None = None) -> ModelCard:
 
 def model_id(path: Path | None = None) -> str:
     """Names these very weights in the user's files, as in `default-3fa91c2e`."""
-    return f"{read_card(path).name}-{identity(path or DEFAULT_MODEL)[-8:]}"
+    name, path = read_card(path).name, path or DEFAULT_MODEL
+    status = path.stat()
+    return f"{name}-{_digest(path, status.st_ino, status.st_mtime_ns)[:8]}"
+
+
+@lru_cache(maxsize=8)
+def _digest(path: Path, _inode: int, _modified: int) -> str:
+    """Of the whole file, since teaching changes only a small part of it."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

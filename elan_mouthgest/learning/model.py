@@ -11,8 +11,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from elan_mouthgest.errors import MouthGestError, UsageError
-from elan_mouthgest.files import identity, replacing
-from elan_mouthgest.learning.card import METADATA_KEY, ModelCard, read_card
+from elan_mouthgest.files import replacing
+from elan_mouthgest.learning.card import METADATA_KEY, ModelCard, model_id, read_card
 from elan_mouthgest.learning.compact import CompactNetwork
 from elan_mouthgest.learning.paper import PaperNetwork
 from elan_mouthgest.locations import DEFAULT_MODEL
@@ -59,9 +59,7 @@ class Model:
 
 def load_model(path: Path | None = None, device: str = "auto") -> Model:
     """The model in the file, or the default one. It is shared between callers: copy it to change it."""
-    read_card(path)
-    path = path or DEFAULT_MODEL
-    return _load(path, identity(path), choose_device(device))
+    return _load(path or DEFAULT_MODEL, model_id(path), choose_device(device))
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -89,7 +87,7 @@ def use_threads(count: int) -> None:
 
 
 @lru_cache(maxsize=2)
-def _load(path: Path, _identity: str, device: torch.device) -> Model:
+def _load(path: Path, _model_id: str, device: torch.device) -> Model:
     card = read_card(path)
     network: Network = (CompactNetwork if card.network == "compact" else PaperNetwork)(len(card.labels))
     try:

@@ -1,3 +1,4 @@
+import copy
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from eaf_builder import edit_in_elan, make_eaf, rows
 from footage_maker import numbered, read_video, write_video
 
 import elan_mouthgest
+from elan_mouthgest.learning.model import load_model, save_model
 
 RENDERED_A = ["LR05/CH01", "MO08", "TE03", "MO04", "LR02/LR10"]
 RENDERED_B = ["MO07/LR03", "TO01/TO04", "LC06", "LR01", "LC04/LC05"]
@@ -196,3 +198,14 @@ def test_the_documented_program_runs(example, tmp_path, monkeypatch, capsys):
     exec(page.split("```python")[1].split("```")[0])
     assert "('MO08'," in capsys.readouterr().out
     assert "STORM" in (tmp_path / "results" / "table.csv").read_text("utf-8")
+
+
+def test_a_model_taught_again_under_the_same_name_counts_as_new(example, tmp_path):
+    model, path = copy.deepcopy(load_model()), tmp_path / "ours.safetensors"
+    found = []
+    for _ in range(2):
+        save_model(model, path)
+        elan_mouthgest.suggest(example, model=path)
+        found.append(labels(example, "MouthGesture_auto_A"))
+        model.network.classifier.bias.data[model.card.labels.index("LC06")] += 100
+    assert found == [RENDERED_A, ["LC06"] * 5]
