@@ -50,16 +50,25 @@ class Start:
 
 
 def adapt(
-    start: Start, features: NDArray, targets: Rows, signers: Sequence[str] | NDArray
+    start: Start,
+    features: NDArray,
+    targets: Rows,
+    signers: Sequence[str] | NDArray,
+    ruled_out: NDArray[np.bool_] | None = None,
 ) -> tuple[Head, float]:
-    """The adapted classifier, and the penalty that did best on both familiar and unfamiliar signers."""
+    """The adapted classifier, and the penalty that did best on both familiar and unfamiliar signers.
+
+    `ruled_out[example, class]` is true where an example was picked for not being of that class, so that
+    it says nothing about how common the class is.
+    """
+    handicap = 0 if ruled_out is None else NEVER * ruled_out
     centre, projection = features.mean(axis=0), _projection(start.head, features)
     reduced = np.c_[(features - centre) @ projection, np.full(len(features), _BIAS_SCALE)].astype(np.float32)
     errors = np.zeros(len(PENALTIES))
     for folds in (mixed_folds(targets, _FOLDS), folds_by_signer(signers, _FOLDS)):
         for taught, scored in splits(folds):
             first = _first_guess(start, features[taught], targets[taught])
-            logits = first.logits(features) + _absent(start, targets)
+            logits = first.logits(features) + _absent(start, targets) + handicap
             truth = np.eye(len(start.sources))[targets[scored]]
             for index, change in enumerate(
                 _corrections(start, reduced[taught], logits[taught], targets[taught])
@@ -70,7 +79,7 @@ def adapt(
                 ).sum()
     best = int(errors.argmin())
     first = _first_guess(start, features, targets)
-    corrections = _corrections(start, reduced, first.logits(features), targets)
+    corrections = _corrections(start, reduced, first.logits(features) + handicap, targets)
     change = next(islice(corrections, best, None))
     weights = (projection @ change[:-1]).T
     bias = _BIAS_SCALE * change[-1] - weights @ centre

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from elan_mouthgest import corpus, pipeline
+from elan_mouthgest.corpus import Files
 from elan_mouthgest.errors import MouthGestError, UsageError
 from elan_mouthgest.inventory import NONE, OUTCOMES
 from elan_mouthgest.learning.card import model_id
@@ -13,7 +14,7 @@ from elan_mouthgest.records import Progress, Span, SpanMode, Suggestion, Video, 
 from elan_mouthgest.settings import Settings
 from elan_mouthgest.study.detection import Detection, Judged, detection
 from elan_mouthgest.study.examples import thread_count
-from elan_mouthgest.study.labels import Files, Label, LabelledSigner, Omissions, Source, labelled_signers
+from elan_mouthgest.study.labels import Label, LabelledSigner, Omissions, Source, labelled_signers
 from elan_mouthgest.text import fold
 
 NO_GESTURE, SKIPPED = "(no gesture)", "(skipped)"

@@ -15,13 +15,14 @@ from numpy.typing import NDArray
 
 from elan_mouthgest import corpus, pipeline
 from elan_mouthgest.clipspec import ClipSpec
+from elan_mouthgest.corpus import Files
 from elan_mouthgest.errors import MouthGestError
 from elan_mouthgest.inventory import OUTCOMES, Inventory, default_inventory, read_inventory
 from elan_mouthgest.learning.model import Model
 from elan_mouthgest.records import Progress, Span, Video, no_progress, part_of
 from elan_mouthgest.settings import Settings
 from elan_mouthgest.study.classes import choose_classes, describe_counts, inventory_of
-from elan_mouthgest.study.labels import Files, Omissions, Source, labelled_signers
+from elan_mouthgest.study.labels import Omissions, Source, labelled_signers
 from elan_mouthgest.vision.footage import Footage
 
 MIN_EXAMPLES = 10
@@ -29,13 +30,17 @@ MIN_EXAMPLES = 10
 
 @dataclass(frozen=True)
 class Example:
-    """`sign` is the span of the gloss that goes with it, if there is one."""
+    """`sign` is the span of the gloss that goes with it, if there is one.
+
+    It `is_marked` if it came up for review because the mouth tier marks it as a gesture.
+    """
 
     video: Video
     span: Span
     label: str
     person: str
     sign: Span | None = None
+    is_marked: bool = False
 
 
 def thread_count(settings: Settings) -> int:
@@ -51,12 +56,18 @@ def read_examples(
         with omissions.surviving():
             video = pipeline.choose_video(entry.document, entry.signer, entry.signers, settings)
             signs = corpus.Intervals(corpus.glosses(entry.document, entry.signer))
+            reviewed_marks = (
+                None if source.tier else corpus.choose_spans(entry.document, entry.signer, "mouth")
+            )
+            marks = corpus.Intervals(reviewed_marks or ())
             for label in entry.labels:
                 span = Span(label.start_ms, label.end_ms)
                 sign = max(
                     signs.overlapping(span), key=lambda sign: corpus.overlap_ms(sign, span), default=None
                 )
-                examples.append(Example(video, span, label.value, entry.person, sign))
+                examples.append(
+                    Example(video, span, label.value, entry.person, sign, marks.match(span) is not None)
+                )
     if not examples:
         raise omissions.nothing_left()
     return examples

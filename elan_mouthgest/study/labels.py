@@ -1,19 +1,17 @@
 """Reading people's labels, signer by signer, from the reviewed tiers or any other."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from elan_mouthgest import corpus
+from elan_mouthgest.corpus import Files
 from elan_mouthgest.corpus.ownership import AUTO, NOTE, PLUGIN, REVIEWED, SCORE, is_ours
 from elan_mouthgest.errors import MouthGestError, UsageError
 from elan_mouthgest.records import Progress, Signer, no_progress
 from elan_mouthgest.settings import Settings
 from elan_mouthgest.text import fold
-
-Files = str | Path | Iterable[str | Path]
 
 
 @dataclass(frozen=True)
@@ -75,7 +73,7 @@ def labelled_signers(
     files: Files, settings: Settings, source: Source, omissions: Omissions, progress: Progress = no_progress
 ) -> Iterator[LabelledSigner]:
     """Every signer who has labels, one file at a time. It is an error if there is none at all."""
-    paths = corpus.find_inputs([files] if isinstance(files, str | Path) else files, settings.output_dir)
+    paths = corpus.find_inputs(files, settings.output_dir)
     unlabelled, found = None, False
     for done, path in enumerate(paths):
         progress(done / len(paths))

@@ -11,6 +11,7 @@ from typing import Any, Literal, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from elan_mouthgest.corpus import Files
 from elan_mouthgest.errors import MouthGestError, UsageError
 from elan_mouthgest.inventory import NONE, Inventory
 from elan_mouthgest.learning.card import ModelCard, model_id, read_card
@@ -33,7 +34,7 @@ from elan_mouthgest.study.examples import (
     read_examples,
     require_enough,
 )
-from elan_mouthgest.study.labels import Files, Omissions, Source
+from elan_mouthgest.study.labels import Omissions, Source
 from elan_mouthgest.study.validation import (
     Truth,
     start_from,
@@ -192,7 +193,7 @@ def _train_compact(
             own = part_of(progress, 0.45 * step, 0.45)
             logits = validate_compact(start, [lesson.features], truth, folds, own)[0]
             checks.append(Check(apart, count, truth.scores(truth.ranked(logits))))
-    head, penalty = adapt(start, lesson.features, truth.targets, truth.people)
+    head, penalty = adapt(start, lesson.features, truth.targets, truth.people, truth.ruled_out)
     fields = _provenance(lesson.inventory, truth)
     fields["training_data"] += f" Adapted from {base_name}: {card.training_data}"
     fields["participants"] = tuple(sorted({*fields["participants"], *map(fold, card.participants)}))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logsumexp
 
-from elan_mouthgest.inventory import OUTCOMES, GestureClass, Inventory
+from elan_mouthgest.inventory import MOUTHING, NONE, OUTCOMES, GestureClass, Inventory
 from elan_mouthgest.learning.classifier import head_of
 from elan_mouthgest.learning.folds import Rows, folds_by_signer, mixed_folds, splits
 from elan_mouthgest.learning.head import NEVER, Start, adapt
@@ -23,19 +23,27 @@ from elan_mouthgest.study.work import Work
 
 @dataclass(frozen=True, eq=False)
 class Truth:
-    """The examples' labels as indices into `labels`, and who signed each."""
+    """The examples' labels as indices into `labels`, who signed each, and which are `Example.is_marked`."""
 
     labels: tuple[str, ...]
     targets: Rows
     people: NDArray[np.str_]
+    marked: NDArray[np.bool_]
 
     @classmethod
     def of(cls, examples: Sequence[Example], labels: tuple[str, ...]) -> "Truth":
         targets = np.array([labels.index(example.label) for example in examples], np.int64)
-        return cls(labels, targets, np.array([example.person for example in examples]))
+        people = np.array([example.person for example in examples])
+        return cls(labels, targets, people, np.array([example.is_marked for example in examples], bool))
 
     def only(self, rows: NDArray) -> "Truth":
-        return Truth(self.labels, self.targets[rows], self.people[rows])
+        return Truth(self.labels, self.targets[rows], self.people[rows], self.marked[rows])
+
+    @property
+    def ruled_out(self) -> NDArray[np.bool_]:
+        """Reviewing marked gestures must not teach that most signs have a gesture."""
+        is_no_gesture = np.isin(self.labels, [NONE, MOUTHING])
+        return np.outer(self.marked & ~is_no_gesture[self.targets], is_no_gesture)
 
     @property
     def unasked(self) -> NDArray[np.bool_]:
@@ -85,7 +93,8 @@ def validate_compact(
     divisions = list(splits(folds))
     for done, (taught, scored) in enumerate(divisions):
         progress(done / len(divisions))
-        head, _ = adapt(start, cuts[0][taught], truth.targets[taught], truth.people[taught])
+        known = truth.only(taught)
+        head, _ = adapt(start, cuts[0][taught], known.targets, known.people, known.ruled_out)
         logits[:, scored] = [head.logits(features[scored]) for features in cuts]
     return logits
 

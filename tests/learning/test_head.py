@@ -71,3 +71,16 @@ def test_a_classifier_that_is_already_right_stays_right():
 def test_identical_features_give_a_finite_classifier():
     head, _ = adapt(start(), np.ones((12, 16)), np.arange(12) % 2, ["one"] * 12)
     assert np.isfinite(head.weights).all() and np.isfinite(head.bias).all()
+
+
+def test_examples_picked_for_their_class_do_not_make_the_others_rare():
+    features, targets, signers = draw([0] * 20 + [1, 4], 3)
+    between, is_picked = (CENTRES[0] + CENTRES[4]) / 2, targets == 0
+    features[is_picked] += between - CENTRES[0]
+    heads = [
+        adapt(start(), features, targets, signers, ruled_out)[0]
+        for ruled_out in (None, np.outer(is_picked, np.arange(5) == 4))
+    ]
+    naive, careful = (head.logits(between) @ [1, 0, 0, 0, -1] for head in heads)
+    assert naive > 2
+    assert careful < naive / 2
