@@ -145,6 +145,7 @@ def _classify(
 ) -> dict[Signer, SignerReport]:
     # Imported late: the video libraries and torch take seconds to load, and may not be needed.
     from elan_mouthgest import pipeline
+    from elan_mouthgest.vision.footage import DAMAGED
 
     videos = [pipeline.choose_video(document, task.signer, signers, settings) for task in tasks]
 
@@ -159,6 +160,7 @@ def _classify(
         suggestions, predictions = pipeline.suggest_spans(
             video, task.spans, model, settings.threshold, part, threads
         )
+        skipped = Counter(prediction.skipped for prediction in predictions if prediction.skipped)
         count = corpus.write_suggestions(
             document,
             task.signer,
@@ -166,8 +168,8 @@ def _classify(
             model.card.inventory,
             model_id(settings.model),
             task.fingerprint,
+            complete=DAMAGED not in skipped,  # The drive may only have been away, so that is tried again.
             settings={"spans": settings.spans, "threshold": _threshold(settings)},
         )
-        skipped = Counter(prediction.skipped for prediction in predictions if prediction.skipped)
         reports[task.signer] = SignerReport(task.signer.name, _count(task.spans), count, dict(skipped))
     return reports

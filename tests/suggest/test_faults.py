@@ -6,6 +6,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import av
 import psutil
 import pytest
 from eaf_builder import rows
@@ -111,3 +112,17 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(files, tmp
         psutil.Process(next(iter(workers.values()))).kill()
         assert [report.error for report in run.result()] == [""] * len(files)
     assert results(files) == results(report.output for report in local)
+
+
+def test_a_damaged_stretch_costs_only_its_spans_and_is_tried_again(example):
+    video = example.with_name("dialogue_A.mp4")
+    with av.open(str(video)) as container:
+        lost = [(p.pos, p.size) for p in container.demux() if p.size and 3.1 < p.pts * p.time_base < 3.5]
+    damaged = bytearray(video.read_bytes())
+    for place, size in lost:
+        damaged[place : place + size] = bytes(size)
+    video.write_bytes(damaged)
+    for _ in range(2):
+        first, second = elan_mouthgest.suggest(example)[0].signers
+        assert (first.suggestions, first.skipped, first.unchanged) == (4, {"damaged video": 1}, False)
+    assert second.unchanged

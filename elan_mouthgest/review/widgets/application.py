@@ -28,7 +28,7 @@ def start_application() -> QApplication:
     if sys.platform == "linux" and not any(
         map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     ):
-        raise MouthGestError("The review needs a screen, and this session has none. Run it on a desktop.")
+        raise MouthGestError("The review needs a screen, and there is none. Run it on a desktop.")
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_EnableHighDpiScaling)
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_UseHighDpiPixmaps)
     QApplication.setHighDpiScaleFactorRoundingPolicy(Qt.HighDpiScaleFactorRoundingPolicy.PassThrough)
