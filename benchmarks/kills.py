@@ -21,7 +21,7 @@ from measure import PROGRAM, measure
 import elan_mouthgest
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-FILES = 6
+FILES = 3
 
 
 def fresh(folder: Path) -> list[Path]:
@@ -35,7 +35,7 @@ def fresh(folder: Path) -> list[Path]:
 def is_saving(folder: Path, saves_before: int) -> bool:
     names = [path.name for path in folder.iterdir()]
     begun = sum(name.endswith(".original.bak") for name in names)
-    return begun >= saves_before and any(name.endswith(".tmp") for name in names)
+    return begun >= saves_before and any(name.endswith(".new") for name in names)
 
 
 def main(count: int) -> None:
@@ -52,7 +52,7 @@ def main(count: int) -> None:
                 if tally["kills"] % 2:
                     saves_before = rng.randrange(FILES)
                     while run.poll() is None and not is_saving(folder, saves_before):
-                        pass
+                        time.sleep(0.0002)
                     time.sleep(rng.uniform(0, 0.003))
                 else:
                     time.sleep(rng.uniform(0, whole_run_s))
@@ -61,6 +61,7 @@ def main(count: int) -> None:
                 os.killpg(run.pid, signal.SIGKILL)
             left = [path.read_bytes() for path in files]
             tally["kills"] += 1
+            print(".", end="", file=sys.stderr, flush=True)
             tally["kills in the middle of a save"] += is_saving(folder, 0)
             tally["files neither old nor new"] += sum(content not in (old, new) for content in left)
             for path, content in zip(files, left, strict=True):

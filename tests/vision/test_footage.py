@@ -151,3 +151,9 @@ def test_a_damaged_face_model_is_not_used(tmp_path, monkeypatch):
     monkeypatch.setenv(face_models.FOLDER_VARIABLE, str(tmp_path))
     with pytest.raises(MouthGestError, match="damaged"):
         face_models.ensure_face_models()
+
+
+def test_a_span_of_more_than_a_minute_is_skipped():
+    footage, span = Footage(Video(EXAMPLE / "dialogue_A.mp4", -30_000), SPEC), Span(0, 70_000)
+    assert list(footage.clips([span])) == []
+    assert footage.why_skipped(span) == "longer than a minute"
