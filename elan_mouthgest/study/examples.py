@@ -1,7 +1,6 @@
 """Labelled spans with their videos, and what a network reads of them."""
 
 import math
-import os
 import shutil
 import tempfile
 from collections import Counter
@@ -24,6 +23,7 @@ from elan_mouthgest.settings import Settings
 from elan_mouthgest.study.classes import choose_classes, describe_counts, inventory_of
 from elan_mouthgest.study.labels import Omissions, Source, labelled_signers
 from elan_mouthgest.vision.footage import Footage
+from elan_mouthgest.workers import default_jobs
 
 MIN_EXAMPLES = 10
 
@@ -44,7 +44,7 @@ class Example:
 
 
 def thread_count(settings: Settings) -> int:
-    return settings.jobs or os.cpu_count() or 1
+    return settings.jobs or default_jobs()
 
 
 def read_examples(
