@@ -51,7 +51,10 @@ def fingerprint(examples: Sequence[Example], recipe: Recipe, *others: object) ->
     videos = {
         video: (identity(video.path), video.offset_ms, video.face) for video in {e.video for e in examples}
     }
-    data = [(videos[each.video], each.span, each.label, each.person, each.sign) for each in examples]
+    data = [
+        (videos[each.video], each.span, each.label, each.person, each.sign, each.is_marked)
+        for each in examples
+    ]
     choices = recipe.model_dump() | (
         {"start": identity(recipe.start)} if isinstance(recipe.start, Path) else {}
     )
