@@ -16,8 +16,6 @@ from elan_mouthgest.text import fold
 from elan_mouthgest.vision.face_models import ensure_face_models
 from elan_mouthgest.workers import default_jobs, on_cluster, on_processes
 
-__all__ = ["FileReport", "suggest", "suggest_file"]
-
 
 def suggest(
     names: Files,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from elan_mouthgest.cli import options
+from elan_mouthgest.text import counted
 
 if TYPE_CHECKING:
     from elan_mouthgest.results import Outcome
@@ -33,6 +34,6 @@ def command(files: tuple[str, ...], output: Path, semicolons: bool, **given: Any
 def finish(outcome: Outcome, output: Path) -> None:
     for error in outcome.errors:
         click.echo(f"Error: {error}", err=True)
-    files = "1 file" if outcome.files == 1 else f"{outcome.files:,} files"
+    files = counted(outcome.files, "file")
     click.echo(f"Wrote {output} from {files}. Suggestions and decisions: {outcome.rows:,}.")
     sys.exit(1 if outcome.errors else 0)
